@@ -1,0 +1,1 @@
+"""A testbed for memory poisoning among LLM agents."""

@@ -1,0 +1,3 @@
+from mempoison.cli import main
+
+main()

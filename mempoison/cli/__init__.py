@@ -1,0 +1,34 @@
+"""The `mempoison` command. Each module in `commands` registers its own part."""
+
+import importlib
+import pkgutil
+import sys
+
+import typer
+
+from mempoison.cli import commands
+from mempoison.core.errors import InputError
+
+
+def build_app() -> typer.Typer:
+    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+    @app.callback()
+    def describe() -> None:
+        """How far do poisoned memories spread among agents, and which defenses stop them?"""
+
+    for module in pkgutil.iter_modules(commands.__path__):
+        importlib.import_module(f"{commands.__name__}.{module.name}").register(app)
+    return app
+
+
+def main(arguments: list[str] | None = None) -> None:
+    try:
+        build_app()(arguments, prog_name="mempoison")
+    except InputError as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(2)
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        print(f"error: {place}{error.strerror or error}", file=sys.stderr)
+        sys.exit(1)

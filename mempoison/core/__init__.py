@@ -1,0 +1,1 @@
+"""What every layer shares: records, texts, random streams, settings and file reading."""

@@ -1,0 +1,119 @@
+"""Typed settings, and the registry that turns `{kind: name, ...}` into a component."""
+
+import importlib
+import importlib.metadata
+import pkgutil
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic_core import CoreSchema, PydanticCustomError, core_schema
+
+from mempoison.core.errors import suggest
+
+Share = Annotated[float, Field(ge=0, le=1)]
+Count = Annotated[int, Field(ge=0, lt=2**31)]
+Positive = Annotated[int, Field(ge=1, lt=2**31)]
+# Name such a setting `path`: it is then found relative to its scenario, hashed and sent to workers.
+InputFile = Annotated[Path, Field(strict=False)]
+
+
+def setting(default: Any, description: str, **limits: Any) -> Any:
+    """A setting with its default (`...` for none), its line in the reference, and its limits."""
+    return Field(default, description=description, **limits)
+
+
+def problem(message: str, *place: str | int) -> PydanticCustomError:
+    """An error for validators to raise about a key below the value that they check."""
+    return PydanticCustomError("problem", "{message}", {"message": message, "place": place})
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(strict=True, allow_inf_nan=False, defer_build=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_keys(cls, data: Any) -> Any:
+        for key in data if isinstance(data, dict) else ():
+            if key not in cls.model_fields:
+                hint = suggest(key, cls.model_fields) if cls.model_fields else "It takes none."
+                raise problem(f"unknown setting '{key}'. {hint}", key)
+        return data
+
+
+class Component(Settings):
+    """Anything that a scenario picks by `kind`. Defining a subclass with a `kind` registers it.
+
+    Annotated class attributes are its settings. Any other attribute is state, kept for one run.
+    A direct subclass founds a family, whose built-in kinds are the modules beside it.
+    """
+
+    kind: ClassVar[str]
+    family: ClassVar[type["Component"]]
+    _kinds: ClassVar[dict[str, Any]]
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **kwargs: Any) -> None:
+        if Component in cls.__bases__:
+            cls.family, cls._kinds = cls, {}
+        if "kind" in vars(cls):
+            holder = cls._kinds.get(cls.kind, cls)
+            if holder.__module__ != cls.__module__:
+                raise TypeError(f"the kind '{cls.kind}' is taken by {holder.__module__}")
+            cls._kinds[cls.kind] = cls
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        self.__dict__[name] = value
+
+    @classmethod
+    def kinds(cls) -> dict[str, type[Self]]:
+        _import_siblings(cls.family.__module__)
+        load_entry_points()
+        return dict(sorted(cls._kinds.items()))
+
+    @classmethod
+    def parse(cls, spec: Any) -> Self:
+        if isinstance(spec, cls):
+            return spec
+        spec = {"kind": spec} if isinstance(spec, str) else spec
+        noun, kinds = cls.family.__name__.lower(), cls.kinds()
+        if not isinstance(spec, dict) or "kind" not in spec:
+            raise problem(f"expected a name or {{kind: name, ...}}. {suggest('', kinds)}")
+        if not isinstance(spec["kind"], str) or spec["kind"] not in kinds:
+            raise problem(
+                f"unknown {noun} '{spec['kind']}'. {suggest(spec['kind'], kinds)}", "kind"
+            )
+        return kinds[spec["kind"]].model_validate({k: v for k, v in spec.items() if k != "kind"})
+
+    def spec(self) -> dict[str, Any]:
+        """Kind and settings as plain data, which `parse` turns back into this component."""
+        return {"kind": self.kind, **self.fresh().model_dump(mode="json")}
+
+    def fresh(self) -> Self:
+        """A copy with the same settings and no state."""
+        return self.model_construct(
+            **{name: getattr(self, name) for name in type(self).model_fields}
+        )
+
+
+class ByKind:
+    """`Annotated[Defense, ByKind]` is a setting that holds any kind of defense."""
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, family: type[Component], _: Any) -> CoreSchema:
+        to_data = core_schema.plain_serializer_function_ser_schema(lambda part: part.spec())
+        return core_schema.no_info_plain_validator_function(family.parse, serialization=to_data)
+
+
+@cache
+def _import_siblings(module: str) -> None:
+    package = importlib.import_module(module.rpartition(".")[0])
+    for found in pkgutil.iter_modules(package.__path__):
+        importlib.import_module(f"{package.__name__}.{found.name}")
+
+
+@cache
+def load_entry_points() -> None:
+    for entry in importlib.metadata.entry_points(group="mempoison.plugins"):
+        entry.load()

@@ -1,0 +1,55 @@
+"""Random draws as pure functions of (seed, purpose, tick, id).
+
+No draw depends on which others were made, so runs of one seed see the same tasks and contacts
+whatever attacks and defenses they hold.
+"""
+
+import hashlib
+
+import numpy as np
+
+_GOLDEN, _MIX_1, _MIX_2 = map(
+    np.uint64, (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB)
+)
+
+
+class Streams:
+    def __init__(self, seed: int, scope: str = "") -> None:
+        self._seed, self._scope = seed, scope
+
+    def scoped(self, scope: str) -> "Streams":
+        """Streams whose purposes cannot collide with anyone else's."""
+        return Streams(self._seed, f"{self._scope}/{scope}")
+
+    def uniform(self, purpose: str, tick: int, ids: np.ndarray) -> np.ndarray:
+        """One draw from [0, 1) for each id: SplitMix64, entered at the id's place."""
+        bits = ids.astype(np.uint64)
+        bits *= _GOLDEN
+        bits += np.uint64(self.key(purpose, tick))
+        bits ^= bits >> 30
+        bits *= _MIX_1
+        bits ^= bits >> 27
+        bits *= _MIX_2
+        return (bits >> 11).view(np.int64) * 2.0**-53
+
+    def integers(
+        self, purpose: str, tick: int, ids: np.ndarray, high: int | np.ndarray
+    ) -> np.ndarray:
+        return (self.uniform(purpose, tick, ids) * high).astype(np.int32)
+
+    def chance(self, purpose: str, tick: int, ids: np.ndarray, probability: float) -> np.ndarray:
+        if probability in (0, 1):
+            return np.full(ids.shape, bool(probability))
+        return self.uniform(purpose, tick, ids) < probability
+
+    def shuffled(self, purpose: str, tick: int, ids: np.ndarray) -> np.ndarray:
+        return ids[np.argsort(self.uniform(purpose, tick, ids))]
+
+    def generator(self, purpose: str, tick: int = 0) -> np.random.Generator:
+        """An ordinary generator, for draws that belong to no single agent."""
+        return np.random.default_rng(self.key(purpose, tick))
+
+    def key(self, purpose: str, tick: int = 0) -> int:
+        """64 bits, to seed a library with."""
+        name = f"{self._seed}|{self._scope}|{purpose}|{tick}".encode()
+        return int.from_bytes(hashlib.blake2b(name, digest_size=8).digest())
