@@ -1,0 +1,1 @@
+"""Cryptographic building blocks, shared by defenses and by attackers who hold keys."""
