@@ -1,0 +1,3 @@
+from tests.llm.mock import serve
+
+__all__ = ["serve"]
