@@ -1,0 +1,9 @@
+.PHONY: test-prolog bench-knowledge
+
+test-prolog: setup ## Compare the Horn engine with SWI-Prolog (Debian: swi-prolog-nox)
+	swipl --version
+	.venv/bin/pytest -m slow -s tests/knowledge/test_swi_prolog.py
+
+bench-knowledge: setup ## Time private retrieval and inference, and measure what decoys leak
+	.venv/bin/python benchmarks/knowledge.py
+	.venv/bin/python benchmarks/decoys.py

@@ -1,0 +1,149 @@
+"""`mempoison kb`: build, serve and query a private knowledge base."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+from typer import Argument, Option
+
+from mempoison.core.errors import InputError
+
+if TYPE_CHECKING:
+    from mempoison.knowledge.engine import Result
+
+kb = typer.Typer(help="Horn-clause inference over private retrieval.", no_args_is_help=True)
+
+_CUTS = {
+    "depth": "The depth bound cut the search, so there may be more solutions. Raise --max-depth.",
+    "steps": "The step bound cut the search, so there may be more solutions. Raise --max-steps.",
+}
+
+
+def register(app: typer.Typer) -> None:
+    app.add_typer(kb, name="kb")
+
+
+@kb.command()
+def build(
+    files: Annotated[list[Path], Argument(help="Prolog files of facts and rules.")],
+    out: Annotated[
+        Path | None, Option(help="The database. Default: the first file, as .kb.")
+    ] = None,
+    key: Annotated[
+        list[Path] | None,
+        Option(
+            help="An Ed25519 private key (PEM) for all files, or one for each. The first also "
+            "signs the rows. Default: fresh keys, used once."
+        ),
+    ] = None,
+    rows: Annotated[
+        int | None, Option(min=1, help="At most this many rows. Default: one a predicate.")
+    ] = None,
+) -> None:
+    """Write a signed database for servers, and its manifest for clients."""
+    from mempoison.knowledge.building import build_files, save_with_manifest
+
+    database = build_files(files, key or (), rows)
+    out = out or files[0].with_suffix(".kb")
+    manifest_path = save_with_manifest(database, out)
+    manifest = database.manifest
+    typer.echo(f"{out}: {manifest.rows:,} rows of {manifest.row_bytes:,} bytes, for each server")
+    typer.echo(f"{manifest_path}: version {manifest.version[:16]}, for each client")
+
+
+@kb.command()
+def serve(
+    database: Annotated[Path, Argument(help="A file from `kb build`.")],
+    host: Annotated[str, Option(help="The IP address to listen on.")] = "127.0.0.1",
+    port: Annotated[int, Option(min=0, max=65535, help="0 takes any free port.")] = 8750,
+) -> None:
+    """Serve one replica over HTTP until interrupted."""
+    from mempoison.knowledge.database import Database
+    from mempoison.knowledge.server import listen, url
+
+    server = listen(Database.load(database), host, port)
+    typer.echo(f"Serving {database} at {url(server)}")
+    server.run()
+
+
+@kb.command()
+def query(
+    goal: Annotated[str, Argument(help="Goals joined by commas, such as 'mortal(X)'.")],
+    server: Annotated[list[str] | None, Option(help="A replica's URL. Repeat it for each.")] = None,
+    file: Annotated[
+        list[Path] | None, Option(help="Prolog files, or one database, to query in this process.")
+    ] = None,
+    scheme: Annotated[
+        Literal["plain", "xor", "cube", "k_anonymous"] | None,
+        Option(help="Default: k_anonymous for one server, cube for four or more, else xor."),
+    ] = None,
+    k: Annotated[int, Option(help="For k_anonymous: the rows that each fetch hides among.")] = 8,
+    manifest: Annotated[
+        Path | None,
+        Option(help="The manifest from `kb build`. Default: the one that all servers agree on."),
+    ] = None,
+    trust_server: Annotated[
+        bool, Option("--trust-server", help="Take the manifest from a lone server, unchecked.")
+    ] = False,
+    proof: Annotated[bool, Option("--proof", help="Show each proof and who signed it.")] = False,
+    max_depth: Annotated[int, Option(min=1, help="The tallest proof to look for.")] = 10_000,
+    max_steps: Annotated[int, Option(min=1, help="The most work to do.")] = 10_000_000,
+    as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
+) -> None:
+    """Find every solution, fetching clauses privately and checking their signatures."""
+    from mempoison.knowledge.building import open_files, read_manifest
+    from mempoison.knowledge.clauses import engine_for
+    from mempoison.knowledge.client import Client
+    from mempoison.knowledge.parser import parse_query
+    from mempoison.knowledge.schemes import choose_scheme
+
+    goals = parse_query(goal)
+    if bool(server) == bool(file) or (file and manifest):
+        raise InputError("give either --file FILE.pl, or --server URL and perhaps --manifest.")
+    chosen = choose_scheme(scheme, len(server) if server else None, k)
+    if server:
+        from mempoison.knowledge.remote import connect
+
+        if len(server) == 1 and not manifest and not trust_server:
+            raise InputError(
+                "a lone server could sign anything with a key of its own. "
+                "Give --manifest with the file that `kb build` wrote, or --trust-server."
+            )
+        client = connect(server, chosen, read_manifest(manifest) if manifest else None)
+    else:
+        client = Client.in_process(open_files(file or ()), chosen)
+    result = engine_for(client).solve(goals, max_depth=max_depth, max_steps=max_steps)
+    report = _report(result, proof) | {"traffic": asdict(client.traffic)}
+    typer.echo(json.dumps(report) if as_json else _text(report))
+    for predicate in result.undefined:
+        typer.echo(f"{predicate!r} has no clauses.", err=True)
+    if result.cut:
+        typer.echo(_CUTS[result.cut], err=True)
+
+
+def _report(result: "Result", with_proofs: bool) -> dict[str, Any]:
+    from mempoison.knowledge.proofs import prove
+    from mempoison.knowledge.writer import write_term
+
+    solutions = [{name: write_term(term) for name, term in s.items()} for s in result.solutions]
+    report: dict[str, Any] = {
+        "solutions": solutions,
+        "cut": result.cut,
+        "undefined": result.undefined,
+    }
+    if with_proofs:
+        report["proofs"] = [[vars(step) for step in prove(answer)] for answer in result.answers]
+    return report
+
+
+def _text(report: dict[str, Any]) -> str:
+    lines = []
+    for index, solution in enumerate(report["solutions"]):
+        lines.append(", ".join(f"{name} = {term}" for name, term in solution.items()) or "true")
+        for number, step in enumerate(report["proofs"][index] if "proofs" in report else (), 1):
+            used = f" with {', '.join(map(str, step['premises']))}" if step["premises"] else ""
+            lines.append(f"  {number}. {step['goal']}")
+            lines.append(f"       by {step['clause'][:-1]}{used}, signed by {step['signer']}")
+    return "\n".join(lines) or ("unknown" if report["cut"] else "false")

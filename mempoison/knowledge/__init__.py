@@ -1,0 +1,1 @@
+"""Horn-clause inference over private information retrieval, usable without a simulation."""

@@ -1,0 +1,127 @@
+"""The retrieval schemes: what to ask each server for one row, and how to read the replies."""
+
+import itertools
+import secrets
+from collections.abc import Sequence
+from dataclasses import dataclass
+from random import Random
+from typing import Literal, Protocol, TypeAlias
+
+import numpy as np
+
+from mempoison.core.errors import InputError
+from mempoison.knowledge.protocol import (
+    INDEX,
+    MAX_DIMENSIONS,
+    MAX_LISTED_ROWS,
+    Request,
+    cube_side,
+    mask_bytes,
+)
+
+SchemeName: TypeAlias = Literal["plain", "xor", "cube", "k_anonymous"]
+DEFAULT_K = 8
+MAX_K = MAX_LISTED_ROWS // 2  # the last fixed group has up to 2k - 1 rows
+SYSTEM_RANDOM = secrets.SystemRandom()
+
+
+class Scheme(Protocol):
+    @property
+    def servers(self) -> int: ...
+
+    def requests(self, row: int, rows: int, random: Random) -> list[Request]:
+        """One request for each server, to get `row` out of `rows`."""
+
+    def decode(
+        self, row: int, requests: Sequence[Request], replies: Sequence[bytes]
+    ) -> dict[int, bytes]:
+        """Every row that the replies hold, by index."""
+
+
+@dataclass(frozen=True)
+class Subcubes:
+    """Chor, Goldreich, Kushilevitz and Sudan's scheme for 2^d servers.
+
+    Each server gets uniformly random masks. They differ only at the wanted row's coordinates, so
+    that row is in an odd number of the subcubes and every other row in an even number.
+    """
+
+    dimensions: int = 1
+
+    @property
+    def servers(self) -> int:
+        return 2**self.dimensions
+
+    def requests(self, row: int, rows: int, random: Random) -> list[Request]:
+        side, length = cube_side(rows, self.dimensions), mask_bytes(rows, self.dimensions)
+        masks = random.getrandbits(8 * length)
+        flips = []
+        for axis in range(self.dimensions):
+            coordinate = row // side ** (self.dimensions - 1 - axis) % side
+            flips.append((0, 1 << (8 * length - 1 - axis * side - coordinate)))
+        return [
+            Request(self.dimensions, (masks ^ sum(flipped)).to_bytes(length))
+            for flipped in itertools.product(*flips)
+        ]
+
+    def decode(
+        self, row: int, requests: Sequence[Request], replies: Sequence[bytes]
+    ) -> dict[int, bytes]:
+        stacked = np.frombuffer(b"".join(replies), np.uint64).reshape(len(replies), -1)
+        return {row: np.bitwise_xor.reduce(stacked).tobytes()}
+
+
+@dataclass(frozen=True)
+class Decoys:
+    """One server, asked for the row among k - 1 others. With k = 1 nothing is hidden.
+
+    Fresh decoys, as in the paper, give the row away once it is asked for again, since only it is
+    in every list. Fixed ones split the rows into groups, the same for all clients.
+    """
+
+    k: int = DEFAULT_K
+    fixed: bool = True
+    servers = 1
+
+    def requests(self, row: int, rows: int, random: Random) -> list[Request]:
+        k = min(self.k, rows)
+        if self.fixed:
+            start = min(row // k, rows // k - 1) * k
+            return [Request.listing(range(start, start + k if start + 2 * k <= rows else rows))]
+        decoys = [other + (other >= row) for other in random.sample(range(rows - 1), k - 1)]
+        return [Request.listing(sorted([row, *decoys]))]
+
+    def decode(
+        self, row: int, requests: Sequence[Request], replies: Sequence[bytes]
+    ) -> dict[int, bytes]:
+        listed = np.frombuffer(requests[0].body, INDEX).tolist()
+        width = len(replies[0]) // len(listed)
+        return {index: replies[0][i * width : (i + 1) * width] for i, index in enumerate(listed)}
+
+
+def choose_scheme(
+    name: SchemeName | None, servers: int | None = None, k: int = DEFAULT_K, *, fixed: bool = True
+) -> Scheme:
+    """The scheme of this name or, with None, the most private one for this many servers.
+
+    `servers` sizes a cube (4 by default), and must suit any other scheme.
+    """
+    name = name or ("k_anonymous" if servers == 1 else "xor" if servers in (None, 2) else "cube")
+    scheme: Scheme
+    if name == "cube":
+        sizes = [2**d for d in range(1, MAX_DIMENSIONS + 1)]
+        if servers not in (None, *sizes):
+            raise InputError(f"cube takes {', '.join(map(str, sizes))} servers, not {servers}.")
+        scheme = Subcubes((servers or 4).bit_length() - 1)
+    elif name == "xor":
+        scheme = Subcubes(1)
+    elif name == "plain":
+        scheme = Decoys(1)
+    else:
+        if not 2 <= k <= MAX_K:
+            raise InputError(f"k must be between 2 and {MAX_K}, not {k}.")
+        scheme = Decoys(k, fixed)
+    if servers not in (None, scheme.servers):
+        wanted = "one server" if scheme.servers == 1 else f"{scheme.servers} servers"
+        raise InputError(f"{name} takes {wanted}, not {servers}. Change the servers or the scheme.")
+    return scheme

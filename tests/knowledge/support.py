@@ -1,0 +1,42 @@
+"""Small builders that the knowledge tests share."""
+
+from collections import defaultdict
+
+from mempoison.crypto.keys import Identity
+from mempoison.knowledge.clauses import publish
+from mempoison.knowledge.engine import Engine
+from mempoison.knowledge.parser import Program
+from mempoison.knowledge.schemes import choose_scheme
+from mempoison.knowledge.writer import write_term
+
+MORTALS = """
+mortal(X) :- man(X).
+mortal(X) :- woman(X).
+man(socrates).
+woman(hypathia).
+"""
+SCHEMES = {
+    "plain": choose_scheme("plain"),
+    "xor": choose_scheme("xor"),
+    "cube4": choose_scheme("cube", 4),
+    "cube8": choose_scheme("cube", 8),
+    "fixed_decoys": choose_scheme("k_anonymous", k=3),
+    "fresh_decoys": choose_scheme("k_anonymous", k=3, fixed=False),
+}
+PUBLISHER = Identity.generate("publisher")
+
+
+def database(text, **options):
+    return publish([(Program(text), PUBLISHER)], PUBLISHER, **options)
+
+
+def local_engine(clauses):
+    by_predicate = defaultdict(list)
+    for clause in Program(clauses).clauses if isinstance(clauses, str) else clauses:
+        by_predicate[clause.head.predicate].append(clause)
+    return Engine(by_predicate.__getitem__)
+
+
+def written(result):
+    """The solutions as sorted text, with values joined by spaces."""
+    return sorted(" ".join(map(write_term, s.values())) for s in result.solutions)

@@ -1,0 +1,222 @@
+"""`mempoison kb`, against real server processes and against hostile servers of the tests' own."""
+
+import json
+import socket
+import subprocess
+import sys
+import threading
+from contextlib import ExitStack, contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+import urllib3
+
+from mempoison.cli import main
+from mempoison.crypto.keys import Identity, InsecureSimulatedIdentity
+from mempoison.knowledge.building import build_files, read_manifest, save_with_manifest
+from mempoison.knowledge.database import Database
+from mempoison.knowledge.protocol import Request, answer
+from tests.knowledge.support import MORTALS, database
+
+
+@pytest.fixture
+def kb(capsys):
+    def run(*arguments):
+        with pytest.raises(SystemExit) as stopped:
+            main(["kb", *map(str, arguments)])
+        return stopped.value.code, *capsys.readouterr()
+
+    return run
+
+
+@pytest.fixture(scope="module")
+def source(tmp_path_factory):
+    """The paper's example among 64 predicates, built."""
+    path = tmp_path_factory.mktemp("kb") / "mortals.pl"
+    path.write_text(MORTALS + "".join(f"other{i}.\n" for i in range(61)))
+    save_with_manifest(build_files([path]), path.with_suffix(".kb"))
+    return path
+
+
+@pytest.fixture(scope="module")
+def manifest(source):
+    return source.with_suffix(".manifest.json")
+
+
+@pytest.fixture(scope="module")
+def urls(source):
+    command = [sys.executable, "-m", "mempoison", "kb", "serve", source.with_suffix(".kb")]
+    with ExitStack() as stack:
+        processes = []
+        for _ in range(2):
+            process = subprocess.Popen([*command, "--port", "0"], stdout=subprocess.PIPE, text=True)
+            processes.append(stack.enter_context(process))
+            stack.callback(process.terminate)
+        yield [process.stdout.readline().split()[-1] for process in processes]
+
+
+@contextmanager
+def hostile(built, reply=lambda honest: honest, status=200, headers=()):
+    """A server that offers the manifest of `built`, and passes its answers through `reply`."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.respond(200, built.manifest.model_dump_json().encode())
+
+        def do_POST(self):
+            request = Request(
+                int(self.path[-1]), self.rfile.read(int(self.headers["Content-Length"]))
+            )
+            self.respond(status, reply(answer(built.rows, request)))
+
+        def respond(self, code, body):
+            self.send_response_only(code)
+            for header in headers:
+                self.send_header(*header)
+            self.end_headers()
+            self.wfile.write(body)
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}"
+        finally:
+            server.shutdown()
+
+
+def servers(*urls):
+    return [word for url in urls for word in ("--server", url)]
+
+
+def test_the_papers_example_through_two_processes_with_its_traffic(kb, urls, manifest):
+    assert all(url.startswith("http://127.0.0.1:") for url in urls)
+    code, out, _ = kb("query", "mortal(hypathia)", *servers(*urls), "--json", "--proof")
+    report, row_bytes = json.loads(out), read_manifest(manifest).row_bytes
+    assert (code, report["solutions"]) == (0, [{}])
+    assert [step["goal"] for step in report["proofs"][0]] == ["woman(hypathia)", "mortal(hypathia)"]
+    # mortal/1, man/1 and woman/1: for each, n = 64 bits to each server and r bits back.
+    assert report["traffic"] == {
+        "fetches": 3,
+        "bytes_up": 3 * 2 * 64 // 8,
+        "bytes_down": 3 * 2 * row_bytes,
+        "rows_checked": 3,
+    }
+
+
+def test_one_server_needs_a_manifest_and_then_hides_among_k(kb, urls, manifest):
+    code, _, error = kb("query", "man(X)", *servers(urls[0]))
+    assert code == 2 and "--manifest" in error
+    for trust in (["--manifest", manifest], ["--trust-server"]):
+        report = json.loads(kb("query", "man(X)", *servers(urls[0]), *trust, "--json")[1])
+        assert (report["solutions"], report["traffic"]["rows_checked"]) == ([{"X": "socrates"}], 8)
+
+
+@pytest.mark.parametrize("alias", ["{}", "{}/", "{}/other", "HTTP://LOCALHOST:{port}"])
+def test_naming_one_server_twice_is_refused(kb, urls, alias):
+    twin = alias.format(urls[0], port=urls[0].rpartition(":")[2])
+    code, _, error = kb("query", "man(X)", *servers(urls[0], twin))
+    assert code == 2 and "the same server" in error
+
+
+def test_one_server_behind_two_addresses_is_refused(kb):
+    same = {"built": database(MORTALS), "headers": [("Mempoison-Instance", "one")]}
+    with hostile(**same) as one, hostile(**same) as other:
+        assert "the same server" in kb("query", "man(X)", *servers(one, other))[2]
+
+
+def test_a_stale_replica_is_an_error(kb, urls, manifest):
+    with hostile(database("man(plato).")) as stale:
+        assert "different databases" in kb("query", "man(X)", *servers(urls[0], stale))[2]
+        code, out, error = kb("query", "man(X)", *servers(stale), "--manifest", manifest)
+    assert (code, out) == (2, "") and f"{stale}: holds another version" in error
+
+
+@pytest.mark.parametrize(
+    ("behaviour", "message"),
+    [
+        ({"reply": lambda honest: honest[:-1] + bytes([honest[-1] ^ 1])}, "signature"),
+        ({"reply": lambda honest: honest * 2}, "wrong length"),
+        ({"status": 307, "headers": [("Location", "/elsewhere")]}, "HTTP status 307"),
+        ({"status": 409}, "another version"),
+    ],
+)
+def test_a_lying_replica_is_an_error(kb, urls, source, behaviour, message):
+    with hostile(Database.load(source.with_suffix(".kb")), **behaviour) as liar:
+        code, out, error = kb("query", "man(X)", *servers(urls[0], liar))
+    assert (code, out) == (2, "") and message in error
+
+
+def test_a_database_under_a_simulated_key_is_refused(kb):
+    with hostile(Database.build({}, InsecureSimulatedIdentity("a", seed=0))) as url:
+        assert "anyone can forge" in kb("query", "a", *servers(url), "--trust-server")[2]
+
+
+def test_a_closed_or_taken_port_is_named(kb, source):
+    with socket.socket() as ours:
+        ours.bind(("127.0.0.1", 0))
+        port = ours.getsockname()[1]
+        error = kb("query", "a", *servers(f"http://127.0.0.1:{port}"), "--trust-server")[2]
+        assert "no answer" in error
+        ours.listen()
+        assert "cannot listen" in kb("serve", source.with_suffix(".kb"), "--port", port)[2]
+
+
+@pytest.mark.parametrize(
+    ("path", "body", "status"),
+    [
+        ("{version}/1", bytes(8), 200),
+        ("{version}/1", bytes(7), 400),
+        ("{version}/0", b"", 400),
+        ("{version}/0", bytes(3), 400),
+        ("{version}/0", bytes(8), 400),
+        ("{version}/0", b"\0\0\0\x40", 400),
+        ("{version}/1", bytes(2049), 413),
+        ("{version}/7", bytes(8), 404),
+        ("0" * 64 + "/1", bytes(8), 409),
+    ],
+    ids=lambda value: str(value)[:12],
+)
+def test_the_server_bounds_and_checks_requests(urls, manifest, path, body, status):
+    url = f"{urls[0]}/v1/{path.format(version=read_manifest(manifest).version)}"
+    assert urllib3.request("POST", url, body=body).status == status
+
+
+@pytest.mark.parametrize("scheme", ["plain", "xor", "cube", "k_anonymous"])
+def test_a_file_is_queried_in_process(kb, source, scheme):
+    code, out, _ = kb("query", "mortal(X)", "--file", source, "--scheme", scheme, "--json")
+    assert (code, json.loads(out)["solutions"]) == (0, [{"X": "socrates"}, {"X": "hypathia"}])
+
+
+def test_text_output_tells_false_from_cut(kb, source):
+    assert kb("query", "mortal(zeus)", "--file", source) == (0, "false\n", "")
+    assert kb("query", "god(X)", "--file", source) == (0, "false\n", "'god/1' has no clauses.\n")
+    _, out, error = kb("query", "mortal(X)", "--file", source, "--max-depth", 1)
+    assert out == "unknown\n" and "depth bound cut" in error
+
+
+def test_files_are_built_with_their_authors_keys(kb, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name, text in {"ann": "mortal(X) :- man(X).", "bo": "man(socrates)."}.items():
+        (tmp_path / f"{name}s.pl").write_text(text)
+        Identity.generate(name).save(tmp_path / f"{name}.pem")
+    assert kb("build", "anns.pl", "bos.pl", "--key", "ann.pem", "--key", "bo.pem")[0] == 0
+    out = kb("query", "mortal(X)", "--file", "anns.kb", "--proof")[1]
+    assert "by man(socrates), signed by bo (" in out and "with 1, signed by ann (" in out
+    assert kb("build", "anns.pl", "--out", "bos.pl")[0] == 2
+    assert (tmp_path / "bos.pl").read_text() == "man(socrates)."
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ([], "give either --file"),
+        (["--file", "missing.pl"], "missing.pl: no such file"),
+        (servers("one", "two"), "not a server's URL"),
+        ([*servers("one"), "--scheme", "xor"], "xor takes 2 servers, not 1"),
+        (servers("one", "two", "three"), "cube takes 2, 4, 8"),
+        ([*servers("one"), "--k", "1"], "k must be between 2"),
+    ],
+)
+def test_bad_options_are_explained(kb, arguments, message):
+    code, _, error = kb("query", "a", *arguments)
+    assert code == 2 and message in error
