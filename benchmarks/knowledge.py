@@ -10,7 +10,7 @@ from mempoison.crypto.keys import Identity
 from mempoison.knowledge.clauses import engine_for, publish
 from mempoison.knowledge.client import Client
 from mempoison.knowledge.parser import Program
-from mempoison.knowledge.protocol import answer
+from mempoison.knowledge.protocol import Replica
 from mempoison.knowledge.schemes import SYSTEM_RANDOM, Subcubes
 
 DATABASE_BYTES = 64 * 2**20
@@ -30,14 +30,14 @@ def server_against_one_scan() -> None:
     print("64 MB: median time to answer, over that of numpy.bitwise_xor.reduce(rows, axis=0)")
     print("row bytes  scan ms    xor  cube of 4")
     data = np.random.default_rng(0).integers(256, size=DATABASE_BYTES, dtype=np.uint8)
-    for row_bytes in (128, 1024, 8192, 65536, 2**20):
+    for row_bytes in (128, 512, 1024, 2048, 4096, 16384, 2**20):
         rows = data.reshape(-1, row_bytes)
-        times = []
+        replica, times = Replica(rows), []
         for _ in range(21):
             jobs = [partial(np.bitwise_xor.reduce, rows.view(t), axis=0) for t in ("u1", "u8")]
             for dimensions in (1, 2):
                 request = Subcubes(dimensions).requests(0, len(rows), SYSTEM_RANDOM)[0]
-                jobs.append(partial(answer, rows, request))
+                jobs.append(partial(replica, request))
             times.append([seconds(job) for job in jobs])
         *scans, xor, cube = np.median(times, axis=0)
         scan = min(scans)  # whichever of bytes and words is faster

@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 from random import Random
 from typing import Self
 
 from mempoison.knowledge.database import Database
-from mempoison.knowledge.protocol import Server, answer
+from mempoison.knowledge.protocol import Replica, Server
 from mempoison.knowledge.rows import Manifest, RetrievalError, unpack
 from mempoison.knowledge.schemes import SYSTEM_RANDOM, Scheme
 
@@ -45,7 +44,7 @@ class Client:
 
     @classmethod
     def in_process(cls, database: Database, scheme: Scheme) -> Self:
-        return cls(database.manifest, [partial(answer, database.rows)] * scheme.servers, scheme)
+        return cls(database.manifest, [Replica(database.rows)] * scheme.servers, scheme)
 
     def fetch(self, key: str) -> bytes | None:
         """The value, or None if the key is absent: servers see one ordinary fetch either way."""

@@ -5,6 +5,7 @@ table and resumes for each answer, so left recursion and cycles finish. Answers 
 lowest proof first, so each has a shortest proof and the depth bound ignores clause order too.
 """
 
+import gc
 import heapq
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Sequence
@@ -93,7 +94,13 @@ class Engine:
         self, query: Query | str, *, max_depth: int = MAX_DEPTH, max_steps: int = MAX_STEPS
     ) -> Result:
         query = parse_query(query) if isinstance(query, str) else query
-        return _Search(self._predicate, query, max_depth, max_steps).run()
+        collecting = gc.isenabled()
+        gc.disable()  # scanning the tables would free nothing, and take 40% of the time
+        try:
+            return _Search(self._predicate, query, max_depth, max_steps).run()
+        finally:
+            if collecting:
+                gc.enable()
 
     def _predicate(self, name: str) -> _Predicate:
         if name not in self._cache:

@@ -10,8 +10,7 @@ MAX_DIMENSIONS = 6
 MAX_LISTED_ROWS = 512
 INDEX = np.dtype(">u4")
 
-_CHUNK_BYTES = 2**18  # gathered rows stay in the processor's cache
-_WIDE_BYTES = 2**14  # from this width on, gathering costs more than a call for each row
+_CHUNK_BYTES = 2**17  # gathered rows stay in the processor's cache
 
 
 class Request(NamedTuple):
@@ -29,12 +28,15 @@ class Request(NamedTuple):
 
     def selected(self, rows: int) -> NDArray[np.intp]:
         """The rows that this request names, out of `rows`. Raises ValueError if it is malformed."""
-        if self.dimensions == 0:
-            listed = np.frombuffer(self.body, INDEX).astype(np.intp)
-            distinct = len(set(listed.tolist()))
-            if not 0 < distinct == len(listed) <= MAX_LISTED_ROWS or listed.max() >= rows:
-                raise ValueError(f"list 1 to {MAX_LISTED_ROWS} different rows below {rows}")
-            return listed
+        if self.dimensions:
+            return self.mask(rows).nonzero()[0]
+        listed = np.frombuffer(self.body, INDEX).tolist()
+        if not 0 < len(set(listed)) == len(listed) <= MAX_LISTED_ROWS or max(listed) >= rows:
+            raise ValueError(f"list 1 to {MAX_LISTED_ROWS} different rows below {rows}")
+        return np.array(listed)
+
+    def mask(self, rows: int) -> NDArray[np.bool_]:
+        """For each row, whether it lies in the subcube."""
         side = cube_side(rows, self.dimensions)
         if len(self.body) != (expected := mask_bytes(rows, self.dimensions)):
             raise ValueError(f"send {expected} bytes")
@@ -42,7 +44,7 @@ class Request(NamedTuple):
         mask, *others = bits.view(bool).reshape(self.dimensions, side)
         for other in others:
             mask = np.logical_and.outer(mask, other).ravel()
-        return np.flatnonzero(mask[:rows])
+        return mask[:rows]
 
     def reply_bytes(self, row_bytes: int) -> int:
         return row_bytes * (1 if self.dimensions else len(self.body) // INDEX.itemsize)
@@ -61,25 +63,43 @@ def mask_bytes(rows: int, dimensions: int) -> int:
     return -(-dimensions * cube_side(rows, dimensions) // 8)
 
 
-def answer(rows: NDArray[np.uint8], request: Request) -> bytes:
-    selected = request.selected(len(rows))
-    if request.dimensions == 0:
-        return rows[selected].tobytes()
-    return _xor_rows(rows.view(np.uint64), selected).tobytes()
+class Replica:
+    """An honest server.
+
+    It keeps the XOR of every eight rows. Where a request wants most of the eight, it starts from
+    that and takes out the others, and so reads 41% of a database instead of half.
+    """
+
+    def __init__(self, rows: NDArray[np.uint8]) -> None:
+        self._words = rows.view(np.uint64)
+        self._grouped = len(rows) // 8 * 8
+        groups = self._words[: self._grouped].reshape(-1, 8, self._words.shape[1])
+        self._parities = np.bitwise_xor.reduce(groups, axis=1)
+
+    def __call__(self, request: Request) -> bytes:
+        words = self._words
+        if request.dimensions == 0:
+            return words[request.selected(len(words))].tobytes()
+        mask = request.mask(len(words))
+        if words.nbytes <= _CHUNK_BYTES:
+            return np.bitwise_xor.reduce(words[mask]).tobytes()
+        mostly = np.bitwise_count(mask[: self._grouped].view(np.uint64)) > 4
+        mask[: self._grouped] ^= mostly.repeat(8)
+        totals = np.zeros((max(1, _CHUNK_BYTES // words[0].nbytes), words.shape[1]), np.uint64)
+        _xor_into(totals, words, mask.nonzero()[0])
+        _xor_into(totals, self._parities, mostly.nonzero()[0])
+        return np.bitwise_xor.reduce(totals).tobytes()
 
 
-def _xor_rows(words: NDArray[np.uint64], selected: NDArray[np.intp]) -> NDArray[np.uint64]:
-    row_bytes = words[0].nbytes
-    if row_bytes >= _WIDE_BYTES:
-        total = np.zeros_like(words[0])
+def _xor_into(
+    totals: NDArray[np.uint64], words: NDArray[np.uint64], selected: NDArray[np.intp]
+) -> None:
+    """XOR each selected row into some row of `totals`, a chunk at a time."""
+    if len(totals) == 1:  # wide rows gain nothing from being gathered
         for index in selected:
-            total ^= words[index]
-        return total
-    # XOR whole chunks into one another, which keeps NumPy's inner loop long, and fold at the end.
-    step = max(1, min(_CHUNK_BYTES // row_bytes, len(selected)))
-    totals = np.zeros((step, words.shape[1]), np.uint64)
-    buffer = np.empty_like(totals)
-    for start in range(0, len(selected), step):
-        chunk = selected[start : start + step]
-        totals[: len(chunk)] ^= words.take(chunk, axis=0, out=buffer[: len(chunk)], mode="clip")
-    return np.bitwise_xor.reduce(totals, axis=0)
+            totals ^= words[index]
+        return
+    buffer, rest = np.empty_like(totals), len(selected) % len(totals)
+    totals[:rest] ^= words[selected[:rest]]
+    for chunk in selected[rest:].reshape(-1, len(totals)):
+        totals ^= words.take(chunk, axis=0, out=buffer, mode="clip")

@@ -20,8 +20,8 @@ from mempoison.knowledge.protocol import (
     INDEX,
     MAX_DIMENSIONS,
     MAX_LISTED_ROWS,
+    Replica,
     Request,
-    answer,
     mask_bytes,
 )
 
@@ -31,6 +31,7 @@ _FETCH = re.compile(rf"/v1/([0-9a-f]{{64}})/([0-{MAX_DIMENSIONS}])")
 
 def application(database: Database) -> WSGIApplication:
     manifest = database.manifest.model_dump_json().encode()
+    replica = Replica(database.rows)
     instance = secrets.token_hex(16)
 
     def respond(method: str, path: str, read: Callable[[], bytes]) -> tuple[HTTPStatus, bytes]:
@@ -41,7 +42,7 @@ def application(database: Database) -> WSGIApplication:
         if match[1] != database.manifest.version:
             return HTTPStatus.CONFLICT, b"this replica holds another version"
         try:
-            return HTTPStatus.OK, answer(database.rows, Request(int(match[2]), read()))
+            return HTTPStatus.OK, replica(Request(int(match[2]), read()))
         except ValueError as error:
             return HTTPStatus.BAD_REQUEST, str(error).encode()
 

@@ -15,7 +15,7 @@ from mempoison.cli import main
 from mempoison.crypto.keys import Identity, InsecureSimulatedIdentity
 from mempoison.knowledge.building import build_files, read_manifest, save_with_manifest
 from mempoison.knowledge.database import Database
-from mempoison.knowledge.protocol import Request, answer
+from mempoison.knowledge.protocol import Replica, Request
 from tests.knowledge.support import MORTALS, database
 
 
@@ -67,7 +67,7 @@ def hostile(built, reply=lambda honest: honest, status=200, headers=()):
             request = Request(
                 int(self.path[-1]), self.rfile.read(int(self.headers["Content-Length"]))
             )
-            self.respond(status, reply(answer(built.rows, request)))
+            self.respond(status, reply(Replica(built.rows)(request)))
 
         def respond(self, code, body):
             self.send_response_only(code)

@@ -10,7 +10,7 @@ from scipy.stats import chi2_contingency
 
 from mempoison.knowledge.client import Client
 from mempoison.knowledge.database import Database
-from mempoison.knowledge.protocol import Request, answer
+from mempoison.knowledge.protocol import Replica, Request
 from mempoison.knowledge.rows import RetrievalError
 from mempoison.knowledge.schemes import Decoys, Subcubes
 from tests.knowledge.support import PUBLISHER
@@ -27,7 +27,7 @@ def views(scheme, random):
 
         def server(log, request):
             log.append(request)
-            return answer(BUILT.rows, request)
+            return Replica(BUILT.rows)(request)
 
         servers = [partial(server, log) for log in logs]
         client = Client(BUILT.manifest, servers, scheme, verify=False, random=random)
@@ -92,7 +92,7 @@ def test_randomness_comes_from_the_operating_system_by_default(monkeypatch):
 
     def server(request):
         sent.append(request)
-        return answer(BUILT.rows, request)
+        return Replica(BUILT.rows)(request)
 
     Client(BUILT.manifest, [server, server], Subcubes()).fetch("key0")
     assert drawn == [8] and sent[0] == Request(1, b"\xa5")
@@ -122,7 +122,7 @@ def test_fixed_groups_stay_whole_and_every_member_sends_the_same(rows):
 def test_spoiling_one_row_fails_the_same_fetches_whatever_the_key(scheme):
     spoiled = BUILT.rows.copy()
     spoiled[2, -1] ^= 1
-    servers = [partial(answer, spoiled)] + [partial(answer, BUILT.rows)] * (scheme.servers - 1)
+    servers = [Replica(spoiled)] + [Replica(BUILT.rows)] * (scheme.servers - 1)
 
     def fails(key, seed):
         try:

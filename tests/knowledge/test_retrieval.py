@@ -1,4 +1,3 @@
-from functools import partial
 from itertools import count
 from random import Random
 
@@ -13,7 +12,7 @@ from mempoison.knowledge.client import Client
 from mempoison.knowledge.database import Database
 from mempoison.knowledge.parser import Program
 from mempoison.knowledge.proofs import prove
-from mempoison.knowledge.protocol import Request, answer
+from mempoison.knowledge.protocol import Replica, Request
 from mempoison.knowledge.rows import RetrievalError, key_hash
 from mempoison.knowledge.schemes import choose_scheme
 from tests.knowledge.support import MORTALS, PUBLISHER, SCHEMES, database, written
@@ -27,7 +26,7 @@ def entries(size, mark=b"v"):
 
 
 def client_with(built, scheme, last_server, **options):
-    servers = [partial(answer, built.rows)] * (scheme.servers - 1) + [last_server]
+    servers = [Replica(built.rows)] * (scheme.servers - 1) + [last_server]
     return Client(built.manifest, servers, scheme, random=Random(0), **options)
 
 
@@ -68,14 +67,14 @@ def test_traffic_for_each_server_follows_the_formulas(scheme, bits_up, rows_down
     assert client.traffic.bytes_down == scheme.servers * rows_down * client.manifest.row_bytes
 
 
-@pytest.mark.parametrize(("rows", "width"), [(1, 8), (9000, 72), (9, 2**14)])
+@pytest.mark.parametrize(("rows", "width"), [(1, 8), (9001, 72), (3, 2**19)])
 def test_the_server_xors_exactly_the_selected_rows(rows, width):
     random = np.random.default_rng(0)
     table = random.integers(256, size=(rows, width), dtype=np.uint8)
     for share in (0, 0.5, 1):
         mask = random.random(rows) < share
         expected = np.bitwise_xor.reduce(table[mask], axis=0).tobytes()
-        assert answer(table, Request(1, np.packbits(mask).tobytes())) == expected
+        assert Replica(table)(Request(1, np.packbits(mask).tobytes())) == expected
 
 
 @each_scheme
@@ -84,7 +83,7 @@ def test_a_change_to_any_byte_of_a_reply_is_an_error(scheme):
     positions = count()
 
     def lying(request):
-        reply = bytearray(answer(built.rows, request))
+        reply = bytearray(Replica(built.rows)(request))
         reply[next(positions) % len(reply)] ^= 1
         return bytes(reply)
 
@@ -105,7 +104,7 @@ def test_a_cheating_replica_gives_an_error_or_the_truth(scheme, trick):
         "emptied": np.zeros_like(built.rows),
         "short": built.rows[:, :-8].copy(),
     }[trick]
-    client, errors = client_with(built, scheme, partial(answer, rows)), 0
+    client, errors = client_with(built, scheme, Replica(rows)), 0
     for key, value in entries(12).items():
         try:
             assert client.fetch(key) == value  # the cheat's share of a cube can be empty
@@ -119,7 +118,7 @@ def test_without_signatures_pir_has_no_integrity():
     change = built.rows ^ Database.build({"only": b"evil"}, PUBLISHER).rows
 
     def lying(request):
-        return (np.frombuffer(answer(built.rows, request), np.uint8) ^ change).tobytes()
+        return (np.frombuffer(Replica(built.rows)(request), np.uint8) ^ change).tobytes()
 
     assert client_with(built, SCHEMES["xor"], lying, verify=False).fetch("only") == b"evil"
 
