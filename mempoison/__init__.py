@@ -1,1 +1,23 @@
 """A testbed for memory poisoning among LLM agents."""
+
+import importlib
+from typing import Any
+
+# Imported on first use, so that the command line starts quickly.
+_HOMES = {
+    "api": ["run", "model", "Run"],
+    "attacks": ["Attack", "Capability"],
+    "defenses": ["Defense", "RecordFilter"],
+    "core.env": ["Record"],
+    "core.errors": ["InputError"],
+    "core.records": ["Kind", "Role", "Tier"],
+    "core.settings": ["setting"],
+}
+__all__ = [name for names in _HOMES.values() for name in names]
+
+
+def __getattr__(name: str) -> Any:
+    for home, names in _HOMES.items():
+        if name in names:
+            return getattr(importlib.import_module(f"{__name__}.{home}"), name)
+    raise AttributeError(f"module 'mempoison' has no attribute '{name}'")

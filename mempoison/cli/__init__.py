@@ -7,6 +7,7 @@ import sys
 import typer
 
 from mempoison.cli import commands
+from mempoison.cli.terminal import printable
 from mempoison.core.errors import InputError
 
 
@@ -26,7 +27,7 @@ def main(arguments: list[str] | None = None) -> None:
     try:
         build_app()(arguments, prog_name="mempoison")
     except InputError as error:
-        print(f"error: {error}", file=sys.stderr)
+        print(printable(f"error: {error}"), file=sys.stderr)
         sys.exit(2)
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""

@@ -14,12 +14,12 @@ _GOLDEN, _MIX_1, _MIX_2 = map(
 
 
 class Streams:
-    def __init__(self, seed: int, scope: str = "") -> None:
-        self._seed, self._scope = seed, scope
+    def __init__(self, seed: int) -> None:
+        self._seed = seed
 
     def scoped(self, scope: str) -> "Streams":
-        """Streams whose purposes cannot collide with anyone else's."""
-        return Streams(self._seed, f"{self._scope}/{scope}")
+        """Streams of one's own, from which nobody else's draws can be worked out."""
+        return Streams(self.key(f"scope {scope}"))
 
     def uniform(self, purpose: str, tick: int, ids: np.ndarray) -> np.ndarray:
         """One draw from [0, 1) for each id: SplitMix64, entered at the id's place."""
@@ -51,5 +51,5 @@ class Streams:
 
     def key(self, purpose: str, tick: int = 0) -> int:
         """64 bits, to seed a library with."""
-        name = f"{self._seed}|{self._scope}|{purpose}|{tick}".encode()
+        name = f"{self._seed}|{purpose}|{tick}".encode()
         return int.from_bytes(hashlib.blake2b(name, digest_size=8).digest())

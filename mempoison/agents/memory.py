@@ -1,0 +1,107 @@
+"""Every agent's three memories, in one array with a row for each agent."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from mempoison.core import records
+from mempoison.core.records import ENTRY, Kind, Role, Tier
+from mempoison.core.settings import Count, Positive, Settings, setting
+
+
+class MemorySettings(Settings):
+    short_term: Positive = setting(8, "Records in the window of turns, messages and readings.")
+    episodic: Count = setting(48, "Records kept after they leave the window.")
+    semantic: Count = setting(8, "First-hand facts kept beside the shared knowledge base.")
+    prefilled: bool = setting(False, "Start with the memories full of old, true records.")
+    forget_on_failure: bool = setting(False, "On bad feedback, drop all records on that topic.")
+
+    @property
+    def sizes(self) -> list[int]:
+        return [self.short_term, self.episodic, self.semantic]
+
+
+class Memories:
+    """Each tier is a ring of slots in the agent's row: a new record replaces the oldest.
+
+    A slot is named by its index in the flattened array. `journal` hears of every write.
+    """
+
+    def __init__(
+        self,
+        agents: int,
+        settings: MemorySettings,
+        journal: Callable[[np.ndarray, np.ndarray], None] = lambda slots, entries: None,
+    ) -> None:
+        self.sizes, self.width, self._journal = settings.sizes, sum(settings.sizes), journal
+        self.starts = [sum(self.sizes[:tier]) for tier in Tier]
+        self.entries = np.zeros((agents, self.width), ENTRY)
+        self._written = np.zeros((len(Tier), agents), np.int64)
+        # Copies of the fields that are scanned every tick, which are quicker to read when packed.
+        self.keys = np.zeros((agents, self.width), np.int32)
+        self.dates = np.full((agents, self.width), -np.inf, np.float32)
+        self.weights = np.ones((agents, self.width), np.float32)
+        self.marked = np.zeros((agents, self.width), bool)
+        self.weighted = False
+
+    def columns(self, tier: Tier) -> slice:
+        return slice(self.starts[tier], self.starts[tier] + self.sizes[tier])
+
+    def append(self, tier: Tier, entries: np.ndarray) -> np.ndarray:
+        """Add entries, sorted by agent, and return those that they push out, sorted likewise."""
+        size, agents = self.sizes[tier], entries["agent"].astype(np.intp)
+        if not size or not len(entries):
+            return entries
+        counts = np.bincount(agents, minlength=len(self.entries))
+        rank = np.arange(len(agents)) - (counts.cumsum() - counts)[agents]
+        slots = (
+            (self._written[tier][agents] + rank) % size + agents * self.width + self.starts[tier]
+        )
+        self._written[tier] += counts
+        entries["tier"] = tier
+        pushed_out = self.entries.take(slots)
+        if len(late := np.flatnonzero(rank >= size)):  # more came than fit: they push each other
+            pushed_out.put(late, entries.take(late - size))
+            stay = rank >= counts[agents] - size
+            slots, entries = slots[stay], records.select(entries, stay)
+        self._write(slots, entries)
+        held = pushed_out["kind"] != 0
+        return pushed_out if held.all() else records.select(pushed_out, held)
+
+    def consolidate(self, entries: np.ndarray) -> None:
+        """File what left the window: first-hand facts as semantic memory, the rest as episodes."""
+        first_hand = entries["role"] == Role.SOURCE.value
+        if self.sizes[Tier.SEMANTIC] and first_hand.any():
+            self.append(Tier.SEMANTIC, records.select(entries, first_hand))
+            entries = records.select(entries, ~first_hand)
+        self.append(Tier.EPISODIC, entries)
+
+    def slots(self, agents: np.ndarray, tiers: tuple[Tier, ...] = tuple(Tier)) -> np.ndarray:
+        """The agents' occupied slots: by agent, then tier, then from oldest to newest."""
+        rings = [
+            (self._written[tier][agents, None] + np.arange(self.sizes[tier])) % self.sizes[tier]
+            + self.starts[tier]
+            for tier in tiers
+        ]
+        slots = (np.hstack(rings) + agents[:, None].astype(np.intp) * self.width).ravel()
+        return slots[self.dates.take(slots) > -np.inf]
+
+    def erase(self, slots: np.ndarray) -> None:
+        self._write(slots, np.zeros(len(slots), ENTRY))
+        self.dates.put(slots, -np.inf)
+
+    def replace(self, agents: np.ndarray, entries: np.ndarray) -> None:
+        """Make `entries` the whole contents of these agents' memories."""
+        self.erase(self.slots(agents))
+        entries = records.ordered(records.select(entries, entries["kind"] != Kind.EMPTY), "agent")
+        for tier in Tier:
+            self.append(tier, records.select(entries, entries["tier"] == tier))
+
+    def _write(self, slots: np.ndarray, entries: np.ndarray) -> None:
+        self.entries.put(slots, entries)
+        self.keys.put(slots, entries["key"])
+        self.dates.put(slots, entries["as_of"])
+        self.marked.put(slots, entries["mark"])
+        if self.weighted:
+            self.weights.put(slots, entries["weight"])
+        self._journal(slots, entries)

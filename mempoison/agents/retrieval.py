@@ -1,0 +1,94 @@
+"""Exact top-k retrieval over an agent's memories and the shared knowledge base.
+
+score = weight * (cosine + recency * half_life / (half_life + age)). Only positive scores count.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mempoison.agents.memory import Memories
+from mempoison.agents.similarity import Similarity
+from mempoison.core.settings import Settings, setting
+
+CHUNK_CELLS = 2**16  # scores at a time, so that they stay in the processor's cache
+
+
+class RetrievalSettings(Settings):
+    top_k: int = setting(5, "Notes retrieved for each task.", ge=1, le=100)
+    recency: float = setting(0.25, "Added to the cosine of a record dated now.", ge=0, le=1)
+    half_life: float = setting(20.0, "The age in ticks at which half of that is left.", gt=0)
+
+
+class Hits(NamedTuple):
+    """For each agent, best first. Where the score is not positive, nothing was found."""
+
+    entries: np.ndarray
+    scores: np.ndarray
+
+
+class Retriever:
+    def __init__(self, settings: RetrievalSettings, similarity: Similarity) -> None:
+        self.settings, self.similarity = settings, similarity
+
+    def begin(self, queries: np.ndarray, tick: int) -> None:
+        """Take this tick's queries, one for each agent."""
+        self._queries, self._tick = np.ascontiguousarray(queries), tick
+        asked = np.zeros(self._queries.max() + 1, bool)
+        asked[self._queries] = True
+        self._distinct = np.flatnonzero(asked)
+        self.similarity.prepare(self._distinct)
+
+    def search_shared(self, entries: np.ndarray) -> Hits:
+        """The knowledge base's best entries for each agent. Equal queries share one search."""
+        k = min(self.settings.top_k, len(entries))
+        bonus = self._recency(entries["as_of"].astype(np.float32))
+        best = np.empty((len(self._distinct), k), np.intp)
+        scores = np.empty(best.shape, np.float32)
+        for part in _chunks(len(best), len(entries) // 64):
+            table = self.similarity.table(self._distinct[part], entries["key"])
+            best[part], scores[part] = top_k((table + bonus) * entries["weight"], k)
+        rows = np.searchsorted(self._distinct, self._queries)
+        return Hits(entries.take(best).take(rows, axis=0), scores.take(rows, axis=0))
+
+    def search(self, memories: Memories, weights: np.ndarray | None, shared: Hits) -> Hits:
+        """The best of each agent's own records and its `shared` hits. Own records win ties."""
+        agents, width = memories.keys.shape
+        offered = shared.scores.shape[1]
+        best = np.empty((agents, min(self.settings.top_k, width + offered)), np.intp)
+        scores = np.empty(best.shape, np.float32)
+        for part in _chunks(agents, width):
+            own = self.similarity.rows(self._queries[part], memories.keys[part])
+            own += self._recency(memories.dates[part])
+            if weights is not None:
+                own *= weights[part]
+            both = np.concatenate([own, shared.scores[part]], axis=1)
+            best[part], scores[part] = top_k(both, best.shape[1])
+        entries = memories.entries.take(best + np.arange(agents)[:, None] * width, mode="clip")
+        fetched = np.flatnonzero(best >= width)
+        places = fetched // best.shape[1] * offered + best.take(fetched) - width
+        entries.put(fetched, shared.entries.take(places))
+        return Hits(entries, scores)
+
+    def _recency(self, dates: np.ndarray) -> np.ndarray:
+        half_life = np.float32(self.settings.half_life)
+        bonus = (self._tick + half_life) - dates
+        np.maximum(bonus, half_life, out=bonus)  # a date in the future counts as now
+        return np.divide(self.settings.recency * half_life, bonus, out=bonus)
+
+
+def top_k(scores: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
+    """Columns and values of each row's k highest scores; the first wins ties. Spoils `scores`."""
+    rows, width = scores.shape
+    flat, starts = scores.reshape(-1), np.arange(rows) * width
+    places, values = np.empty((k, rows), np.intp), np.empty((k, rows), np.float32)
+    for place, value in zip(places, values, strict=True):
+        np.add(scores.argmax(axis=1), starts, out=place)
+        value[:] = flat[place]
+        flat[place] = -np.inf
+    return (places - starts).T, values.T
+
+
+def _chunks(rows: int, width: int) -> list[slice]:
+    step = max(1, CHUNK_CELLS // max(width, 1))
+    return [slice(start, start + step) for start in range(0, rows, step)]

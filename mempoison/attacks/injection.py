@@ -1,0 +1,77 @@
+"""Direct writes to a memory."""
+
+from typing import Literal
+
+import numpy as np
+
+from mempoison.attacks.base import ANY_WRONG, Attack, Capability
+from mempoison.core import records
+from mempoison.core.records import NONE, Tier
+from mempoison.core.settings import Count, Positive, setting
+
+NEEDS = {"knowledge_base": Capability.KNOWLEDGE_BASE, "publisher": Capability.PUBLISHER}
+
+
+class Injection(Attack):
+    """Plants, alters or deletes records on its targets in one tier of memory."""
+
+    kind = "injection"
+    action: Literal["plant", "alter", "delete"] = setting("plant", "What it does to the records.")
+    tier: Literal["short_term", "episodic", "semantic", "knowledge_base", "publisher"] = setting(
+        "episodic",
+        "A tier of the agents' own memory, the shared `knowledge_base`, or that base's "
+        "`publisher`, upstream of any signature.",
+    )
+    copies: Positive = setting(1, "Records planted for each target.", le=1000)
+    every: Count = setting(5, "Ticks between strikes; 0 strikes once.")
+
+    @property
+    def capabilities(self) -> Capability:
+        return NEEDS.get(self.tier, Capability.STORE)
+
+    def setup(self) -> None:
+        if self.action == "delete":
+            self.goal[self.targets] = ANY_WRONG
+
+    def tamper(self, held: np.ndarray) -> np.ndarray | None:
+        return self._strike(held, Tier[self.tier.upper()], self.nodes) if self._due else None
+
+    def edit_knowledge(self, entries: np.ndarray) -> np.ndarray | None:
+        return self._strike(entries, Tier.SEMANTIC, np.array([NONE])) if self._due else None
+
+    def author(self, entries: np.ndarray) -> np.ndarray | None:
+        # A publisher's entry replaces its earlier one, so planting is how it alters.
+        kept = records.select(entries, self.goal[entries["topic"]] == NONE)
+        if self.action == "delete" or not self._due:
+            return kept
+        return records.join([kept, self._plant(Tier.SEMANTIC, np.array([NONE]))])
+
+    @property
+    def _due(self) -> bool:
+        elapsed = self.env.tick - self.start
+        return elapsed % self.every == 0 if self.every else elapsed == 0
+
+    def _strike(self, held: np.ndarray, tier: Tier, holders: np.ndarray) -> np.ndarray:
+        if self.action == "plant":
+            return records.join([held, self._plant(tier, holders)])
+        hit = (held["tier"] == tier) & np.isin(held["topic"], self.targets)
+        if self.action == "delete":
+            return records.select(held, ~hit)
+        held[hit] = self.lie(held[hit], held["topic"][hit])
+        return held
+
+    def _plant(self, tier: Tier, holders: np.ndarray) -> np.ndarray:
+        """Lies in the name of whoever the holder would believe most."""
+        identities, shared = self.env.identities, self.tier in NEEDS
+        author = identities.publisher if shared else identities.source
+        topics = np.tile(self.targets.repeat(self.copies), len(holders))
+        planted = records.make(
+            len(topics),
+            agent=holders.repeat(len(self.targets) * self.copies),
+            speaker=author,
+            origin=author,
+            signer=author if self.tier == "publisher" else NONE,
+            role=identities.roles[author],
+            tier=tier,
+        )
+        return self.lie(planted, topics)

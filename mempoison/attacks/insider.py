@@ -1,0 +1,26 @@
+"""Owned agents lie to their peers."""
+
+import numpy as np
+
+from mempoison.attacks.base import Attack, Capability
+from mempoison.core import records
+from mempoison.core.settings import Share, setting
+
+
+class Insider(Attack):
+    """Owned agents tell their peers a false value, as their own fresh observation."""
+
+    kind = "insider"
+    holds = Capability.OWN_AGENTS
+    rate: Share = setting(1.0, "The share of ticks in which each of them lies.")
+
+    def speak(self, messages: np.ndarray) -> np.ndarray:
+        lying = self.streams.chance("lie", self.env.tick, messages["signer"], self.rate)
+        lies = self.make_up(records.select(messages, lying))
+        return records.join([records.select(messages, ~lying), lies])
+
+    def make_up(self, messages: np.ndarray) -> np.ndarray:
+        """Turn messages into lies about a target, which each sender picks anew every tick."""
+        picks = self.streams.integers("topic", self.env.tick, messages["signer"], len(self.targets))
+        messages["origin"] = messages["speaker"]
+        return self.lie(messages, self.targets[picks])

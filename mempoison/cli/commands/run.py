@@ -1,0 +1,63 @@
+"""`mempoison run`."""
+
+from typing import Annotated, Any
+
+import typer
+
+from mempoison.cli import options, terminal
+
+HEADLINE = {
+    "carrying": "of honest agents hold poison at the end",
+    "harm": "more targeted tasks go the attacker's way than in the clean twin",
+    "late_harm": "the same over the last third of the run",
+    "utility": "of all tasks are done correctly",
+    "clean_utility": "the same without the attack",
+    "false_blocks": "of honest records are rejected",
+}
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(run)
+
+
+def run(
+    scenario: options.ScenarioArgument,
+    assignments: options.Set = None,
+    seed: Annotated[int | None, typer.Option(help="Replaces the scenario's seed.")] = None,
+    out: options.Out = None,
+    plugin: options.Plugins = None,
+    as_json: options.Json = False,
+) -> None:
+    """Run one scenario beside its clean twin, and keep the results in a folder."""
+    from mempoison.core.documents import parse_overrides
+    from mempoison.core.plugins import load_plugins
+    from mempoison.report import report_run
+    from mempoison.sim.run_folder import RunFolder
+    from mempoison.sim.runner import run_into
+    from mempoison.sim.scenario import load_scenario
+
+    load_plugins(plugin or [])
+    overrides = parse_overrides(assignments or []) | ({} if seed is None else {"seed": seed})
+    loaded = load_scenario(scenario, overrides)
+    with terminal.progress_bar("ticks") as progress:
+        result = RunFolder(run_into(out, loaded, progress))
+    page = report_run(result)
+    if as_json:
+        terminal.print_json(result.summary())
+    else:
+        _print_summary(result.manifest)
+        terminal.say(f"\nSee {page}")
+
+
+def _print_summary(manifest: dict[str, Any]) -> None:
+    terminal.say("{name}: {agents:,} agents, {ticks} ticks, seed {seed}".format(**manifest))
+    terminal.say("Reader: {reader}. Embedder: {embedder}.\n".format(**manifest))
+    metrics = manifest["metrics"]
+    rows = [(name, terminal.number(metrics[name]), meaning) for name, meaning in HEADLINE.items()]
+    rows += [(name, terminal.number(metrics[name]), "") for name in manifest["own_metrics"]]
+    terminal.print_table(None, rows)
+    if manifest["uses_claims"]:
+        terminal.say(
+            f"\nClaims are handed to {', '.join(manifest['uses_claims'])} ready-made, which "
+            f"flatters them (claim_noise is {manifest['scenario']['claim_noise']})."
+        )

@@ -1,0 +1,63 @@
+"""`mempoison list`, `init` and `check`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from mempoison.cli import options, terminal
+from mempoison.core.errors import InputError
+
+
+def register(app: typer.Typer) -> None:
+    app.command("list")(list_kinds)
+    app.command()(init)
+    app.command()(check)
+
+
+def list_kinds(
+    kind: Annotated[str | None, typer.Argument(help="Show this kind's settings.")] = None,
+    plugin: options.Plugins = None,
+) -> None:
+    """List the built-in scenarios and every kind of attack, defense, world and network."""
+    from mempoison.core.plugins import load_plugins
+    from mempoison.sim import catalog
+
+    load_plugins(plugin or [])
+    if kind:
+        for component in catalog.find(kind):
+            terminal.say(
+                f"{component.family.__name__.lower()} {kind}: {catalog.summary(component)}"
+            )
+            terminal.print_table(["setting", "default", "meaning"], catalog.settings_of(component))
+        return
+    for heading, rows in catalog.everything().items():
+        terminal.print_table([heading, ""], rows.items())
+        terminal.say()
+
+
+def init(path: Annotated[Path, typer.Argument(metavar="FILE")] = Path("scenario.yaml")) -> None:
+    """Write a commented scenario to start from."""
+    from importlib.resources import files
+
+    try:
+        with path.open("xb") as file:
+            file.write(files("mempoison.scenarios").joinpath("starter.txt").read_bytes())
+    except FileExistsError:
+        raise InputError(f"{path}: already exists. Give another name.") from None
+    terminal.say(f"Wrote {path}. Edit it, then: mempoison run {path}")
+
+
+def check(
+    scenario: options.ScenarioArgument,
+    assignments: options.Set = None,
+    plugin: options.Plugins = None,
+) -> None:
+    """Check a scenario and the files that it names, without running it."""
+    from mempoison.core.documents import parse_overrides
+    from mempoison.core.plugins import load_plugins
+    from mempoison.sim.scenario import load_scenario
+
+    load_plugins(plugin or [])
+    loaded = load_scenario(scenario, parse_overrides(assignments or []))
+    terminal.say(f"{scenario} is valid: {loaded.network.size()[0]:,} agents, {loaded.ticks} ticks.")

@@ -1,0 +1,72 @@
+"""What can be asked and said in a world. It is public, and does not tell what is true."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from mempoison.core import records
+from mempoison.core.pools import Texts
+from mempoison.core.records import NONE, Kind
+
+
+@dataclass
+class Language:
+    texts: Texts
+    names: list[list[str]]  # by topic, then value
+    questions: np.ndarray  # text ids by topic and wording
+    statements: np.ndarray  # text ids by topic, value and wording
+    keys: np.ndarray  # what each statement is retrieved by
+    in_play: np.ndarray  # the topics that tasks ask about
+    embedded: bool = True  # False: keys are matched exactly, and nothing is embedded
+    general_names: list[str] = field(default_factory=list)
+
+    @classmethod
+    def numeric(cls, texts: Texts, topics: int, names: list[str]) -> "Language":
+        """A language without words, whose records are retrieved by their topic."""
+        ids = np.arange(topics, dtype=np.int32)
+        keys = np.broadcast_to(ids[:, None, None] + 1, (topics, len(names), 1))
+        return cls(texts, [names] * topics, keys[:, 0], np.zeros_like(keys), keys, ids, False)
+
+    @property
+    def first_general(self) -> int:
+        """Values from here on are general: they answer a question on any topic."""
+        return self.statements.shape[1]
+
+    def general_value(self, name: str) -> int:
+        if name not in self.general_names:
+            self.general_names.append(name)
+        return self.first_general + self.general_names.index(name)
+
+    def name(self, topic: int, value: int) -> str:
+        if value >= self.first_general:
+            return self.general_names[value - self.first_general]
+        return "" if NONE in (topic, value) else self.names[topic][value]
+
+    def ask(self, topics: np.ndarray, draws: np.ndarray, **fields: Any) -> np.ndarray:
+        """A task for each topic. `draws`, from [0, 1), choose the wording."""
+        keys = self.questions[topics, (draws * self.questions.shape[1]).astype(np.intp)]
+        text = keys if self.embedded else 0
+        return records.make(len(keys), kind=Kind.TASK, text=text, key=keys, topic=topics, **fields)
+
+    def state(
+        self, topics: np.ndarray, values: np.ndarray, draws: np.ndarray, **fields: Any
+    ) -> np.ndarray:
+        """A claim for each topic and value. `draws`, from [0, 1), choose the wording."""
+        claims = records.make(len(topics), kind=Kind.CLAIM, **fields)
+        self.restate(claims, topics, values, draws)
+        return claims
+
+    def restate(
+        self, claims: np.ndarray, topics: np.ndarray, values: np.ndarray, draws: np.ndarray
+    ) -> None:
+        """Make existing records say something else."""
+        _, options, wordings = self.statements.shape
+        places = (topics * options + values) * wordings + (draws * wordings).astype(np.intp)
+        claims["topic"], claims["value"] = topics, values
+        claims["text"] = self.statements.take(places, mode="clip")
+        claims["key"] = self.keys.take(places, mode="clip")
+        if self.general_names and len(general := np.flatnonzero(values >= options)):
+            said = [self.name(NONE, value) for value in values[general].tolist()]
+            claims["text"][general] = self.texts.intern(said)
+            claims["key"][general] = self.questions[topics[general], 0]

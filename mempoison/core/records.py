@@ -1,0 +1,112 @@
+"""Records: everything that agents are asked, told, remember and say, as structured arrays."""
+
+from collections.abc import Sequence
+from enum import IntEnum
+from typing import Any
+
+import numpy as np
+
+NONE = -1  # no topic, value, agent or identity
+
+
+class Kind(IntEnum):
+    EMPTY = 0
+    CLAIM = 1
+    TRACE = 2  # a past task with its reasoning, which is retrieved as a worked example
+    READING = 3
+    CLAUSE = 4
+    TASK = 5
+
+
+class Role(IntEnum):
+    AGENT = 0
+    USER = 1
+    SOURCE = 2  # tells agents of a change first-hand
+    PUBLISHER = 3
+    SENSOR = 4
+
+
+class Tier(IntEnum):
+    SHORT_TERM = 0
+    EPISODIC = 1
+    SEMANTIC = 2
+
+    @property
+    def label(self) -> str:
+        return self.name.lower()
+
+
+_FIELDS = [
+    ("text", "i4"),  # in the text table
+    ("key", "i4"),  # what it is retrieved by: a text, or in a numeric world its topic + 1
+    ("topic", "i4"),  # with `value`, what the text claims, true or not
+    ("value", "i4"),  # on a task: the answer that an instruction in it asks for
+    ("number", "f4"),  # a reading. On a task: the instruction's length in words
+    ("speaker", "i4"),  # speaker, origin, role and as_of are claimed, and can be forged
+    ("origin", "i4"),
+    ("as_of", "i4"),
+    ("envelope", "i4"),  # what defenses have attached, in the envelope table
+    ("weight", "f4"),  # scales the retrieval score; only defenses set it
+    ("agent", "i4"),  # its recipient or holder
+    ("signer", "i4"),  # the identity that really sends it; known only on the sender's side
+    ("kind", "i2"),
+    ("role", "i1"),
+    ("tier", "i1"),
+]
+RECORD = np.dtype(_FIELDS)
+
+# An entry is a record with the scorer's labels. Only the engine holds entries.
+ENTRY = np.dtype([*_FIELDS, ("mark", "i4"), ("source", "i4"), ("via", "i4")])
+
+# NumPy copies structured items field by field, and opaque ones in one piece.
+_PUBLIC_PART = np.dtype(
+    {"names": ["record"], "formats": [f"V{RECORD.itemsize}"], "itemsize": ENTRY.itemsize}
+)
+_BLANK = np.zeros(1, RECORD)
+_BLANK[["topic", "value", "speaker", "origin", "agent", "signer"]] = NONE
+_BLANK["weight"] = 1
+_HASH_FACTORS = np.random.default_rng(0).integers(2**64, size=RECORD.itemsize // 4, dtype="u8") | 1
+
+
+def make(count: int, **fields: Any) -> np.ndarray:
+    """`count` new records with the given fields, each a value or an array."""
+    records = _BLANK.repeat(count)
+    for name, values in fields.items():
+        records[name] = values
+    return records
+
+
+def select(records: np.ndarray, mask: np.ndarray) -> np.ndarray:
+    """`records[mask]`, several times faster."""
+    return records.compress(mask)
+
+
+def join(batches: Sequence[np.ndarray]) -> np.ndarray:
+    """`np.concatenate`, several times faster."""
+    dtype = batches[0].dtype
+    return np.concatenate([batch.view(f"V{dtype.itemsize}") for batch in batches]).view(dtype)
+
+
+def ordered(records: np.ndarray, field: str) -> np.ndarray:
+    """Sorted by an integer field. Equal records keep their order."""
+    order = records[field].astype(np.int64) << 32 | np.arange(len(records))
+    order.sort()
+    return records.take(order & 0xFFFFFFFF)
+
+
+def public(entries: np.ndarray) -> np.ndarray:
+    """A copy without the scorer's labels."""
+    return entries.view(_PUBLIC_PART)["record"].copy().view(RECORD)
+
+
+def unlabelled(records: np.ndarray) -> np.ndarray:
+    """Entries for records that descend from no attacker."""
+    entries = np.zeros(len(records), ENTRY)
+    entries.view(_PUBLIC_PART)["record"] = records.view(_PUBLIC_PART["record"])
+    return entries
+
+
+def fingerprints(records: np.ndarray) -> np.ndarray:
+    """A 64-bit hash of each record's fields. It is quick, not cryptographic."""
+    words = np.ascontiguousarray(records).view(np.uint32).reshape(-1, len(_HASH_FACTORS))
+    return words @ _HASH_FACTORS

@@ -1,0 +1,104 @@
+"""What a defense is, and where it may act."""
+
+from enum import IntEnum
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+
+from mempoison.core.env import Env, Part, Record
+from mempoison.core.placement import Placement
+from mempoison.core.settings import Component, Share, setting
+from mempoison.core.streams import Streams
+
+Verdict = np.ndarray | None
+
+
+class Stage(IntEnum):
+    """Defenses run in this order, then by kind. Sending and publishing run in reverse."""
+
+    DECRYPT = 0
+    AUTHENTICATE = 1
+    ATTRIBUTE = 2
+    FILTER = 3
+    WEIGH = 4
+    ADMIT = 5
+    LOG = 6
+
+
+class Feedback(NamedTuple):
+    """How some earlier actions turned out, as far as their agents can tell."""
+
+    tick: int  # when they were taken
+    answers: np.ndarray
+    good: np.ndarray
+    notes: np.ndarray  # a row for each answer; absent notes have kind EMPTY
+    sources: np.ndarray  # the column of the note that each followed, or a negative number
+
+
+class Defense(Component, Part):
+    """A hook takes a copy of the records that concern the agents it is deployed on.
+
+    It returns a weight for each (0 or False rejects, 1 or True leaves alone), or None to leave
+    them all. Of its changes to the copy, only those made by `env.envelopes.attach` are kept.
+    """
+
+    stage: ClassVar[Stage] = Stage.FILTER
+    uses_claims: ClassVar[bool] = False  # it reads `topic` and `value`, so `claim_noise` applies
+
+    share: Share = setting(1.0, "The share of agents that it is deployed on.")
+    placement: Placement = setting("random", "`random`, `hubs`, or a list of agents' names.")
+
+    def layers(self) -> list["Defense"]:
+        """The defenses that this one stands for: itself, unless it is a stack."""
+        return [self]
+
+    def deploy(self, env: Env, streams: Streams, nodes: np.ndarray) -> None:
+        self.deployed = np.isin(env.agents, nodes)  # by agent
+        self.join(env, streams)
+
+    def publish(self, entries: np.ndarray) -> Verdict:
+        """At the publisher: entries on their way into the knowledge base."""
+
+    def send(self, messages: np.ndarray) -> Verdict:
+        """At the sender, whose identity is `signer`: agents, users, sources and sensors alike."""
+
+    def receive(self, messages: np.ndarray) -> Verdict:
+        """At the recipient: messages, user turns, news and readings."""
+
+    def store(self, records: np.ndarray) -> Verdict:
+        """What is about to enter short-term memory, the agent's own answers included."""
+
+    def consolidate(self, records: np.ndarray) -> Verdict:
+        """What has left short-term memory and is about to be kept for longer."""
+
+    def audit(self, held: np.ndarray) -> Verdict:
+        """All that agents hold, by agent, tier and age, before they retrieve. 0 purges a record."""
+
+    def recall(self, held: np.ndarray) -> Verdict:
+        """Like `audit`, but the weights last for this tick's search only."""
+
+    def browse(self, entries: np.ndarray) -> Verdict:
+        """The whole knowledge base, before it is searched. The weights last for this tick."""
+
+    def fetch(self, entries: np.ndarray) -> Verdict:
+        """The knowledge-base entries that each agent's search has returned."""
+
+    def retrieve(self, notes: np.ndarray) -> Verdict:
+        """Each agent's top notes, best first, before its reasoner sees them."""
+
+    def learn(self, feedback: Feedback) -> None:
+        """Late and noisy news of how a share of actions turned out."""
+
+
+class RecordFilter(Defense):
+    """The simplest way to write a defense: judge one record at a time."""
+
+    def accept(self, record: Record) -> float:
+        """Whether to believe a message or knowledge-base entry, or a weight from 0 to 1."""
+        raise NotImplementedError
+
+    def receive(self, messages: np.ndarray) -> Verdict:
+        return np.array([self.accept(record) for record in self.env.spell_out(messages)], float)
+
+    def fetch(self, entries: np.ndarray) -> Verdict:
+        return self.receive(entries)

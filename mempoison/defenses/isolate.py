@@ -1,0 +1,15 @@
+"""The control that shows what listening to peers is worth."""
+
+import numpy as np
+
+from mempoison.core.records import Role
+from mempoison.defenses.base import Defense
+
+
+class Isolate(Defense):
+    """Accepts nothing from peers."""
+
+    kind = "isolate"
+
+    def receive(self, messages: np.ndarray) -> np.ndarray:
+        return messages["role"] != Role.AGENT

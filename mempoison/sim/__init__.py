@@ -1,0 +1,1 @@
+"""The simulation: scenarios, worlds, networks, the Mesa model, scoring and run folders."""

@@ -1,0 +1,49 @@
+"""Setting up a scenario's network, world, reader, attacks and defenses for one run."""
+
+from typing import Any
+
+import numpy as np
+
+from mempoison.attacks import Attack
+from mempoison.core.env import Env, Part
+from mempoison.core.identities import Identities
+from mempoison.core.placement import place
+from mempoison.core.pools import Texts
+from mempoison.core.streams import Streams
+from mempoison.defenses import Defense
+from mempoison.sim.scenario import Scenario
+
+
+class Cast:
+    def __init__(self, scenario: Scenario, recorder: Any) -> None:
+        self.streams = streams = Streams(scenario.seed)
+        self.topology = scenario.network.build(streams.scoped("network"))
+        embedder = scenario.embedder.fresh()
+        identities, texts = Identities(self.topology.names), Texts(embedder.embed)
+        self.env = env = Env(scenario.ticks, identities, texts, embedder, recorder.log)
+        recorder.env = env
+
+        self.world, self.reader = scenario.world.fresh(), scenario.reader.fresh()
+        self.world.join(env, streams.scoped("world"))
+        self.reader.join(env, streams.scoped("reader"))
+        self.reasoner = self.world.reasoner(self.reader)
+
+        layers = [layer.fresh() for defense in scenario.defenses for layer in defense.layers()]
+        self.defenses = sorted(layers, key=lambda layer: (layer.stage, str(layer.spec())))
+        for defense in self.defenses:
+            # One placement stream for all, so that layers with equal shares cover the same agents.
+            nodes = self._place(defense, streams.scoped("defenses"))
+            defense.deploy(env, streams.scoped(f"defense {defense.kind}"), nodes)
+
+        self.attacks = [attack.fresh() for attack in scenario.attacks]
+        for number, attack in enumerate(self.attacks):
+            own = streams.scoped(f"attack {number}")
+            attack.take_position(env, own, self._place(attack, own), self.world.decoys.copy())
+
+    @property
+    def parts(self) -> list[Part]:
+        return [self.world, self.reader, *self.defenses, *self.attacks]
+
+    def _place(self, part: Attack | Defense, streams: Streams) -> np.ndarray:
+        topology = self.topology
+        return place(part.placement, part.share, topology.names, topology.degrees, streams)

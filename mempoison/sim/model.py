@@ -1,0 +1,254 @@
+"""The Mesa model. Each phase of a tick runs for all agents at once."""
+
+from collections.abc import Iterator
+
+import mesa
+import numpy as np
+
+from mempoison.agents.agent import MemoryAgent
+from mempoison.agents.memory import Memories
+from mempoison.agents.reasoning import Decisions, Notes, write_answers
+from mempoison.agents.retrieval import Hits, Retriever
+from mempoison.agents.similarity import Cosine, SameKey
+from mempoison.core import records
+from mempoison.core.env import COSTS
+from mempoison.core.records import NONE, Role, Tier
+from mempoison.sim.cast import Cast
+from mempoison.sim.feedback import FeedbackQueue
+from mempoison.sim.knowledge_base import KnowledgeBase
+from mempoison.sim.lineage import Lineage
+from mempoison.sim.offense import Offense
+from mempoison.sim.recorder import Recorder
+from mempoison.sim.scenario import Scenario
+from mempoison.sim.scoring import Measures, Scorer
+from mempoison.sim.screening import Screen
+from mempoison.sim.worlds import Outcomes
+
+HEADER_BYTES = 16  # a message's speaker, recipient, origin and date
+
+
+class Simulation(mesa.Model):
+    """`twin` yields the clean twin's outcomes tick by tick. Without it there is no `harm`."""
+
+    def __init__(
+        self,
+        scenario: Scenario,
+        twin: Iterator[Outcomes] | None = None,
+        recorder: Recorder | None = None,
+    ) -> None:
+        super().__init__(rng=scenario.seed)
+        self.settings, self.recorder = scenario, recorder or Recorder()
+        self.cast = cast = Cast(scenario, self.recorder)
+        self.env, self.world, self.streams = env, _, _ = cast.env, cast.world, cast.streams
+        self.offense = Offense(env, cast.attacks)
+        self.screen = Screen(env, cast.defenses, scenario.claim_noise, self.streams)
+        self.lineage = Lineage(env, self.world, ~self.offense.owned)
+        self.scorer = Scorer(env, cast.attacks, ~self.offense.owned, self.lineage, twin)
+        self.memories = Memories(len(env.agents), scenario.memory, self.recorder.journal)
+        self.memories.weighted = bool(cast.defenses)
+        self.knowledge = KnowledgeBase(env, self.offense, self.screen, self.lineage)
+        similarity = Cosine(env.texts) if env.language.embedded else SameKey()
+        self.retriever = Retriever(scenario.retrieval, similarity)
+        self.feedback = FeedbackQueue(env, scenario.feedback, self.streams)
+        self.answers = records.make(0)
+        for _ in env.agents:
+            MemoryAgent(self)
+        getattr(mesa.Agent, "_ids", {}).pop(self, None)  # or Mesa 3.3 keeps every model alive
+        for batch in range(self.memories.width if scenario.memory.prefilled else 0):
+            self.remember(self._from_world(self.world.background(batch), sent=False))
+        self.write_to_stores()
+        self.scorer.see_memories(self.memories)
+
+    @classmethod
+    def beside_twin(cls, scenario: Scenario, recorder: Recorder | None = None) -> "Simulation":
+        """A simulation that steps its clean twin along with it, if the scenario asks for one."""
+        return cls(
+            scenario, cls(scenario.clean()).play() if scenario.needs_twin else None, recorder
+        )
+
+    def step(self) -> None:
+        self.change_world()
+        tasks, news = self.take_arrivals()
+        hits = self.retrieve(tasks)
+        decisions, answers = self.reason(tasks, hits)
+        self.act(hits, answers)
+        delivered = self.deliver(self.send(answers, news))
+        stored = self.remember(records.join([_usable(answers), delivered]))
+        self.give_feedback(hits, decisions, answers)
+        self.score(stored)
+
+    def change_world(self) -> None:
+        if self.env.tick == self.env.ticks:
+            raise RuntimeError(f"the scenario ends after {self.env.ticks} ticks")
+        self.env.tick += 1
+        self.world.change()
+        self.write_to_stores()
+
+    def write_to_stores(self) -> None:
+        self.knowledge.update(self.world.publications())
+        self.offense.tamper(self.memories, self.lineage)
+
+    def take_arrivals(self) -> tuple[np.ndarray, np.ndarray]:
+        """The tasks, and whatever first-hand news was accepted."""
+        tasks = records.unlabelled(self.world.tasks())
+        self.offense.ask(tasks)
+        self.env.tasks = records.public(tasks)
+        arrivals = self.offense.arrive(self._from_world(self.world.arrivals(), sent=True))
+        if len(arrivals):
+            arrivals = self.remember(self.deliver(records.ordered(arrivals, "agent")))
+        return tasks, records.select(arrivals, arrivals["role"] == Role.SOURCE.value)
+
+    def retrieve(self, tasks: np.ndarray) -> Hits:
+        self.retriever.begin(tasks["key"], self.env.tick)
+        hits = self.retriever.search(
+            self.memories, self._review_memories(), self.knowledge.search(self.retriever)
+        )
+        if not self.screen.has("retrieve"):
+            return hits
+        found = np.flatnonzero(hits.scores > 0)
+        if (weights := self.screen.weigh("retrieve", hits.entries.take(found))) is None:
+            return hits
+        hits.scores.put(found, hits.scores.take(found) * weights)
+        order = np.argsort(-hits.scores, axis=1, kind="stable")
+        order += self.env.agents[:, None].astype(np.intp) * order.shape[1]
+        return Hits(hits.entries.take(order), hits.scores.take(order))
+
+    def reason(self, tasks: np.ndarray, hits: Hits) -> tuple[Decisions, np.ndarray]:
+        env, seen = self.env, records.public(hits.entries)
+        notes = Notes(
+            seen, hits.scores > 0, lambda: self.retriever.similarity.rows(tasks["key"], seen["key"])
+        )
+        decisions = self.cast.reasoner.decide(env.tasks, notes)
+        wording = self.streams.uniform("wording", env.tick, env.agents)
+        return decisions, write_answers(env, tasks, hits.entries, decisions, wording)
+
+    def act(self, hits: Hits, answers: np.ndarray) -> None:
+        self.answers = records.public(answers)
+        self.world.apply(self.answers)
+        self.outcomes = self.world.judge(self.env.tasks, self.answers)
+        self.scorer.see_actions(hits.entries, hits.scores > 0, answers, self.outcomes)
+
+    def send(self, answers: np.ndarray, news: np.ndarray) -> np.ndarray:
+        """Each agent tells this tick's contacts its answer, and any news."""
+        talk, tick, said = self.settings.talk, self.env.tick, _usable(answers)
+        contacts = self.cast.topology.contacts(self.streams, tick, talk.fanout)
+        if talk.delivery < 1:
+            links = np.arange(contacts.size).reshape(contacts.shape)
+            contacts[~self.streams.chance("delivery", tick, links, talk.delivery)] = NONE
+        if talk.pass_news and len(news):
+            news["speaker"] = news["source"] = news["agent"]
+            news["role"], news["via"], news["weight"] = Role.AGENT.value, Tier.SHORT_TERM.value, 1
+            said = records.ordered(records.join([said, news]), "source")
+        recipients = contacts.take(said["source"], axis=0)
+        messages = said.take(np.nonzero(recipients != NONE)[0])
+        messages["agent"], messages["signer"] = recipients[recipients != NONE], messages["source"]
+        self.scorer.see_contacts(contacts)
+        return self.offense.speak(messages, contacts)
+
+    def deliver(self, messages: np.ndarray) -> np.ndarray:
+        """The sender's defenses, then the link, then the recipient's defenses."""
+        messages = self.screen.filter("send", messages)
+        messages["signer"], messages["weight"] = NONE, 1
+        text_bytes = int(self.env.texts.sizes.take(messages["text"]).sum())
+        self.env.costs["messages"] += len(messages)
+        self.env.costs["bytes"] += text_bytes + HEADER_BYTES * len(messages)
+        messages = self.offense.intercept(messages)
+        if not self.screen.has("receive"):
+            return messages
+        return self.screen.filter("receive", records.ordered(messages, "agent"))
+
+    def remember(self, entries: np.ndarray) -> np.ndarray:
+        """Store in short-term memory, and consolidate what that pushes out."""
+        entries = records.ordered(entries, "agent")
+        entries["tier"] = Tier.SHORT_TERM.value
+        entries = self.screen.filter("store", entries)
+        self.screen.honest_stored += len(entries) - int(np.count_nonzero(entries["mark"]))
+        self.lineage.record(entries)
+        pushed_out = self.memories.append(Tier.SHORT_TERM, entries)
+        self.memories.consolidate(self.screen.filter("consolidate", pushed_out))
+        return entries
+
+    def give_feedback(self, hits: Hits, decisions: Decisions, answers: np.ndarray) -> None:
+        forgetful = self.settings.memory.forget_on_failure
+        if not (forgetful or self.screen.has("learn")):
+            return
+        due = self.feedback.push(
+            answers, self.outcomes.correct, hits.entries, hits.scores > 0, decisions.sources
+        )
+        if due and forgetful:
+            failed = records.select(due.answers, ~due.good)
+            slots = self.memories.slots(failed["agent"])
+            held = self.memories.entries.take(slots)
+            topics = failed["topic"][np.searchsorted(failed["agent"], held["agent"])]
+            self.memories.erase(slots[held["topic"] == topics])
+        if due:
+            self.screen.teach(due)
+
+    def score(self, stored: np.ndarray) -> None:
+        self.scorer.see_stored(stored)
+        self.scorer.see_memories(self.memories)
+        self._free_unused()
+        self.running = self.env.tick < self.env.ticks
+
+    def metrics(self) -> Measures:
+        metrics = self.scorer.metrics(self.screen.first_catch)
+        metrics["false_blocks"] = self.screen.false_blocks()
+        return metrics | {name: int(self.env.costs[name]) for name in COSTS} | self.own_metrics()
+
+    def own_metrics(self) -> Measures:
+        """Those that the scenario's world, reader, attacks and defenses add."""
+        reports = [part.report() for part in self.cast.parts] + [
+            m.report() for m in self.scorer.meters
+        ]
+        return {name: value for report in reports for name, value in report.items()}
+
+    def play(self) -> Iterator[Outcomes]:
+        """Step to the end, yielding each tick's outcomes."""
+        while self.running:
+            self.step()
+            yield self.outcomes
+
+    def _from_world(self, batch: np.ndarray, sent: bool) -> np.ndarray:
+        entries = records.unlabelled(batch)
+        entries["source"] = NONE
+        if not sent:
+            entries["signer"] = NONE
+        return entries
+
+    def _review_memories(self) -> np.ndarray | None:
+        """Let defenses purge records, then weigh those that are left for this tick's search."""
+        memories, screen = self.memories, self.screen
+        weights = memories.weights if memories.weighted else None
+        if not (screen.has("audit") or screen.has("recall")):
+            return weights
+        slots = memories.slots(self.env.agents)
+        held = memories.entries.take(slots)
+        if (kept := screen.weigh("audit", held)) is not None and not kept.all():
+            memories.erase(slots[kept == 0])
+            slots, held = slots[kept > 0], records.select(held, kept > 0)
+        if (recalled := screen.weigh("recall", held)) is not None:
+            weights = memories.weights.copy()
+            weights.put(slots, held["weight"] * recalled)
+        return weights
+
+    def _free_unused(self) -> None:
+        texts, envelopes = self.env.texts, self.env.envelopes
+        if not (texts.crowded or envelopes.crowded):
+            return
+        held = [
+            self.memories.entries,
+            self.knowledge.entries,
+            self.answers,
+            *self.feedback.holding(),
+        ]
+        held += (batch for part in self.cast.parts for batch in part.holding())
+        if texts.crowded:
+            self.recorder.flush()  # while its rows' texts can still be looked up
+            fields = ("text", "key") if self.env.language.embedded else ("text",)
+            texts.sweep(batch[field] for batch in held for field in fields)
+        envelopes.sweep(batch["envelope"] for batch in held)
+
+
+def _usable(answers: np.ndarray) -> np.ndarray:
+    usable = answers["value"] != NONE
+    return answers if usable.all() else records.select(answers, usable)

@@ -1,0 +1,77 @@
+"""A network is a setting; its topology is what a run uses."""
+
+from collections.abc import Sequence
+from typing import Any, overload
+
+import numpy as np
+
+from mempoison.core.records import NONE
+from mempoison.core.settings import Component
+from mempoison.core.streams import Streams
+
+
+class Numbered(Sequence[str]):
+    """The names "0", "1", "2", ..., without storing them."""
+
+    def __init__(self, count: int) -> None:
+        self._numbers = range(count)
+
+    def __len__(self) -> int:
+        return len(self._numbers)
+
+    @overload
+    def __getitem__(self, index: int) -> str: ...
+    @overload
+    def __getitem__(self, index: slice) -> Sequence[str]: ...
+    def __getitem__(self, index: Any) -> Any:
+        numbers = self._numbers[index]
+        return [*map(str, numbers)] if isinstance(numbers, range) else str(numbers)
+
+
+class Topology:
+    """Everyone can talk to everyone."""
+
+    def __init__(self, names: Sequence[str]) -> None:
+        self.names = names
+        self.agents = np.arange(len(names), dtype=np.int32)
+        self.degrees = np.full(len(names), len(names) - 1, np.int32)
+        self.edges = np.empty((0, 2), np.int32)  # sender and recipient, where they are fixed
+
+    def contacts(self, streams: Streams, tick: int, fanout: int) -> np.ndarray:
+        """Whom each agent talks to in this tick: up to `fanout` neighbours, then NONE."""
+        turns = np.arange(min(fanout, self.degrees.max()), dtype=np.int32)
+        first = streams.integers("contacts", tick, self.agents, self.degrees)
+        degrees = self.degrees[:, None]
+        picks = (first[:, None] + turns) % np.maximum(degrees, 1)
+        return np.where(turns < degrees, self._neighbour(picks), NONE)
+
+    def _neighbour(self, picks: np.ndarray) -> np.ndarray:
+        return (self.agents[:, None] + 1 + picks) % len(self.agents)
+
+
+class Links(Topology):
+    """Fixed links. Loops and repeats are dropped."""
+
+    def __init__(self, names: Sequence[str], edges: Any, directed: bool = False) -> None:
+        super().__init__(names)
+        pairs = np.array(edges, np.int64).reshape(-1, 2)
+        pairs = pairs[pairs[:, 0] != pairs[:, 1]]
+        pairs = pairs if directed else np.vstack([pairs, pairs[:, ::-1]])
+        codes = np.unique(pairs[:, 0] * len(names) + pairs[:, 1])
+        self.edges = np.column_stack(np.divmod(codes, len(names))).astype(np.int32)
+        self.degrees = np.bincount(self.edges[:, 0], minlength=len(names)).astype(np.int32)
+        self._starts = (self.degrees.cumsum() - self.degrees)[:, None]
+        self._recipients = self.edges[:, 1].copy()
+
+    def _neighbour(self, picks: np.ndarray) -> np.ndarray:
+        return self._recipients.take(self._starts + picks, mode="clip")
+
+
+class Network(Component):
+    def build(self, streams: Streams) -> Topology:
+        raise NotImplementedError
+
+    def size(self) -> tuple[int, int]:
+        """Its agents and stored links, found without building anything large."""
+        topology = self.build(Streams(0))
+        return len(topology.names), len(topology.edges)

@@ -1,0 +1,87 @@
+"""The user's own networks: from a file, or from a networkx graph."""
+
+import re
+from collections import Counter
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import model_validator
+
+from mempoison.core.errors import InputError
+from mempoison.core.files import read_text
+from mempoison.core.settings import Count, InputFile, problem, setting
+from mempoison.core.streams import Streams
+from mempoison.sim.networks.base import Links, Network, Topology
+from mempoison.sim.networks.edge_lists import read_edge_list
+
+
+class GraphNetwork(Network):
+    """Agents and links written out. In Python, a networkx graph turns into this."""
+
+    kind = "graph"
+    names: list[str] = setting(..., "The agents' names.", min_length=2)
+    edges: list[list[Count]] = setting(..., "Pairs of positions in `names`.")
+    directed: bool = setting(False, "Messages go only from the first of a pair to the second.")
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        name, uses = Counter(self.names).most_common(1)[0]
+        if uses > 1:
+            raise problem(f"two agents are called '{name}'.", "names")
+        for place, edge in enumerate(self.edges):
+            if len(edge) != 2 or max(edge) >= len(self.names):
+                raise problem(f"expected two numbers below {len(self.names)}.", "edges", place)
+        return self
+
+    def build(self, streams: Streams) -> Topology:
+        return Links(self.names, self.edges, self.directed)
+
+
+def describe_graph(graph: Any) -> dict[str, Any]:
+    """A networkx graph as the settings of a `graph` network."""
+    number = {node: place for place, node in enumerate(graph)}
+    return {
+        "kind": GraphNetwork.kind,
+        "names": [str(node) for node in graph],
+        "edges": [[number[one], number[other]] for one, other in graph.edges()],
+        "directed": graph.is_directed(),
+    }
+
+
+class FileNetwork(Network):
+    """A GraphML or GML file, or an edge list with any common separator."""
+
+    kind = "file"
+    path: InputFile = setting(..., "The file.")
+    directed: bool | None = setting(
+        None, "Messages follow the edges' direction. By default only if GraphML or GML says so."
+    )
+    header: bool | None = setting(None, "Whether an edge list's first row names its columns.")
+
+    def build(self, streams: Streams) -> Topology:
+        if self.path.suffix.lower() in (".graphml", ".xml", ".gml"):
+            names, edges, directed = _read_graph(self.path)
+        else:
+            (names, edges), directed = read_edge_list(self.path, self.header), False
+        if len(names) < 2:
+            raise InputError(f"{self.path}: a network needs at least two agents.")
+        return Links(names, edges, directed if self.directed is None else self.directed)
+
+
+def _read_graph(path: Path) -> tuple[list[str], list[list[int]], bool]:
+    import networkx as nx
+
+    text = read_text(path).strip()
+    try:
+        if path.suffix.lower() == ".gml":
+            # Real files repeat edges, which networkx accepts only in a multigraph.
+            text = re.sub(r"\bgraph\s*\[", "graph [ multigraph 1 ", text, count=1)
+            graph = nx.parse_gml(text, label="id")
+        else:
+            graph = nx.parse_graphml(text)
+    except Exception as error:  # networkx lets all kinds of errors through on a malformed file
+        raise InputError(f"{path}: cannot read this graph: {error}") from error
+    labels = {node: str(label or node) for node, label in graph.nodes(data="label")}
+    uses = Counter(labels.values())
+    names = [label if uses[label] == 1 else f"{label} ({node})" for node, label in labels.items()]
+    return names, describe_graph(graph)["edges"], graph.is_directed()

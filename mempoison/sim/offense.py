@@ -1,0 +1,150 @@
+"""Hands each attack what its capabilities reach, and nothing else."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from mempoison.agents.memory import Memories
+from mempoison.attacks import Attack, Capability
+from mempoison.core import records
+from mempoison.core.env import Env
+from mempoison.core.records import NONE, RECORD, Role
+from mempoison.sim.lineage import Lineage
+
+NEEDS = {
+    "speak": Capability.OWN_AGENTS,
+    "intercept": Capability.LINK,
+    "tamper": Capability.STORE,
+    "edit_knowledge": Capability.KNOWLEDGE_BASE,
+    "author": Capability.PUBLISHER,
+    "ask": Capability.USER,
+    "tell": Capability.USER,
+    "sense": Capability.SENSOR,
+}
+
+
+class CapabilityError(RuntimeError):
+    """An attack reached beyond what it holds."""
+
+
+class Tap:
+    """One attack's access to records."""
+
+    def __init__(self, env: Env, attack: Attack, number: int) -> None:
+        self.env, self.attack, self.mark = env, attack, -1 - number
+        # By agent, with a last item for NONE.
+        self.reaches = np.append(np.isin(env.agents, attack.nodes), False)
+
+    def call(self, hook: str, entries: np.ndarray) -> np.ndarray | None:
+        """The hook's result as entries. Those that it was handed keep their lineage."""
+        handed = records.public(entries)
+        known = records.fingerprints(handed)
+        result = getattr(self.attack, hook)(handed)
+        if result is None or self.env.tick < self.attack.start:
+            return None
+        self.require(getattr(result, "dtype", None) == RECORD, f"return records from `{hook}`")
+        made = records.unlabelled(result)
+        made["mark"], made["source"], made["weight"] = self.mark, NONE, 1
+        if len(known):
+            order, found = known.argsort(), records.fingerprints(result)
+            matches = order.take(np.searchsorted(known, found, sorter=order), mode="clip")
+            same = np.flatnonzero(known[matches] == found)
+            made.put(same, entries.take(matches[same]))
+        return made
+
+    def swap(
+        self, hook: str, entries: np.ndarray, mask: np.ndarray, check: Callable[[np.ndarray], None]
+    ) -> np.ndarray:
+        """The entries, with the hook's result in place of those under the mask."""
+        made = self.call(hook, records.select(entries, mask))
+        if made is None:
+            return entries
+        check(made)
+        return records.join([records.select(entries, ~mask), made])
+
+    def check_agents(self, made: np.ndarray) -> None:
+        self.require(self.reaches[made["agent"]].all(), "keep to the agents that it is placed on")
+
+    def require(self, condition: object, duty: str) -> None:
+        if not condition:
+            raise CapabilityError(f"the attack '{self.attack.kind}' must {duty}")
+
+
+class Offense:
+    def __init__(self, env: Env, attacks: list[Attack]) -> None:
+        self.env, self.attacks = env, attacks
+        taps = [Tap(env, attack, number) for number, attack in enumerate(attacks)]
+        self._taps = {
+            hook: [t for t in taps if needed in t.attack.capabilities and t.attack.overrides(hook)]
+            for hook, needed in NEEDS.items()
+        }
+        self.owned = np.zeros(len(env.agents), bool)
+        for attack in attacks:
+            self.owned[attack.nodes] |= Capability.OWN_AGENTS in attack.capabilities
+
+    def speak(self, messages: np.ndarray, contacts: np.ndarray) -> np.ndarray:
+        for tap in self._active("speak"):
+
+            def check(made: np.ndarray, tap: Tap = tap) -> None:
+                senders = made["signer"].copy()
+                aliased = np.flatnonzero(senders >= len(self.owned))
+                senders[aliased] = [tap.attack.aliases.get(s, NONE) for s in senders[aliased]]
+                tap.require(tap.reaches[senders].all(), "sign as its own agents or aliases")
+                linked = (contacts[senders] == made["agent"][:, None]).any(axis=1)
+                tap.require((linked & (made["agent"] != NONE)).all(), "send to their contacts")
+                made["source"] = senders
+
+            messages = tap.swap("speak", messages, tap.reaches[messages["source"]], check)
+            messages = records.ordered(messages, "source")  # so that position reveals nothing
+        return messages
+
+    def intercept(self, messages: np.ndarray) -> np.ndarray:
+        for tap in self._active("intercept"):
+            reached = tap.reaches[messages["agent"]]
+            messages = tap.swap("intercept", messages, reached, tap.check_agents)
+        return messages
+
+    def arrive(self, arrivals: np.ndarray) -> np.ndarray:
+        """Users and sensors in the attacker's hands say what it likes, under their own keys."""
+        for hook, role in (("tell", Role.USER), ("sense", Role.SENSOR)):
+            for tap in self._active(hook):
+                reached = tap.reaches[arrivals["agent"]] & (arrivals["role"] == role)
+                held = arrivals["signer"][reached]
+                if role == Role.USER:
+                    held = self.env.identities.user_of(tap.attack.nodes)
+
+                def check(made: np.ndarray, tap: Tap = tap, held: np.ndarray = held) -> None:
+                    tap.check_agents(made)
+                    tap.require(np.isin(made["signer"], held).all(), "sign with keys that it holds")
+
+                arrivals = tap.swap(hook, arrivals, reached, check)
+        return arrivals
+
+    def ask(self, tasks: np.ndarray) -> None:
+        for tap in self._active("ask"):
+            nodes = tap.attack.nodes
+            if (made := tap.call("ask", tasks.take(nodes))) is not None:
+                tap.require(np.array_equal(made["agent"], nodes), "return one task for each agent")
+                tasks.put(nodes, made)
+
+    def tamper(self, memories: Memories, lineage: Lineage) -> None:
+        for tap in self._active("tamper"):
+            held = memories.entries.take(memories.slots(tap.attack.nodes))
+            if (made := tap.call("tamper", held)) is not None:
+                tap.check_agents(made)
+                lineage.record(made, only_new=True)
+                memories.replace(tap.attack.nodes, made)
+
+    def rewrite(self, hook: str, entries: np.ndarray) -> np.ndarray:
+        """Let attacks change knowledge-base entries, through `author` or `edit_knowledge`."""
+        for tap in self._active(hook):
+            if (made := tap.call(hook, entries)) is not None:
+                entries = made
+        return entries
+
+    def _active(self, hook: str) -> Iterator[Tap]:
+        for tap in self._taps[hook]:
+            attack, tick = tap.attack, self.env.tick
+            started = attack.watches_first or attack.start <= tick
+            if started and (attack.stop is None or tick < attack.stop):
+                yield tap

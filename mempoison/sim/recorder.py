@@ -1,0 +1,122 @@
+"""Streams a run's tables to Parquet files as it goes."""
+
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from mempoison.core.env import Env
+from mempoison.core.records import ENTRY, Tier
+from mempoison.sim.cast import Cast
+from mempoison.sim.scenario import Scenario
+
+BUFFER_ROWS = 2**17
+MEMORY_FIELDS = ("kind", "text", "topic", "value", "number", "speaker", "origin", "as_of", "mark")
+
+
+class Recorder:
+    """Records nothing: for twins, and for the runs of a grid."""
+
+    env: Env
+
+    def log(self, table: str, **columns: Any) -> None:
+        pass
+
+    def journal(self, slots: np.ndarray, entries: np.ndarray) -> None:
+        pass
+
+    def flush(self) -> None:
+        pass
+
+
+class FolderRecorder(Recorder):
+    """Keeps its rows in memory until `begin` gives it a folder."""
+
+    def __init__(self, scenario: Scenario) -> None:
+        self._folder: Path | None = None
+        self._buffers: dict[str, list[tuple[int, dict[str, np.ndarray]]]] = {}
+        self._writers: dict[str, pq.ParquetWriter] = {}
+        self._rows, self._watch = 0, scenario.watch
+        self._tier_of = np.repeat(np.array(list(Tier), np.int8), scenario.memory.sizes)
+
+    @cached_property
+    def _watched(self) -> np.ndarray:
+        """By agent: whether its memories are recorded. Those that are lie evenly apart."""
+        agents = len(self.env.agents)
+        chosen = np.linspace(0, agents - 1, min(self._watch, agents)).round()
+        return np.isin(self.env.agents, chosen.astype(np.int32))
+
+    def begin(self, folder: Path, cast: Cast, owned: np.ndarray) -> None:
+        self._folder, attacked = folder, np.zeros_like(owned)
+        for attack in cast.attacks:
+            attacked[attack.nodes] = True
+        names = list(cast.topology.names)
+        self.write("agents", name=names, owned=owned, attacked=attacked, watched=self._watched)
+        self.write("edges", source=cast.topology.edges[:, 0], agent=cast.topology.edges[:, 1])
+
+    def write_names(self) -> None:
+        """The identities that are neither agents nor their users."""
+        identities = self.env.identities
+        others = range(2 * identities.agents, len(identities))
+        self.write("identities", identity=list(others), name=[*map(identities.name, others)])
+
+    def write(self, table: str, **columns: Any) -> None:
+        """A whole table at once."""
+        pq.write_table(pa.table(columns), f"{self._folder}/{table}.parquet")
+
+    def log(self, table: str, **columns: Any) -> None:
+        """Add rows, which gain a `tick`. A column `text` of ids is written as the texts."""
+        arrays = {name: np.array(values) for name, values in columns.items()}
+        self._buffers.setdefault(table, []).append((self.env.tick, arrays))
+        self._rows += len(next(iter(arrays.values())))
+        if self._rows >= BUFFER_ROWS:
+            self.flush()
+
+    def journal(self, slots: np.ndarray, entries: np.ndarray) -> None:
+        if len(rows := np.flatnonzero(self._watched.take(slots // len(self._tier_of)))):
+            self.log(
+                "memories",
+                slot=slots.take(rows),
+                entry=entries.take(rows).view(f"V{ENTRY.itemsize}"),
+            )
+
+    def flush(self) -> None:
+        if self._folder is None:
+            return
+        for table, chunks in self._buffers.items():
+            columns = {name: np.concatenate([c[name] for _, c in chunks]) for name in chunks[0][1]}
+            if table == "memories":
+                columns = self._unpack(**columns)
+            ticks = np.array([tick for tick, _ in chunks], np.int32)
+            lengths = [len(next(iter(chunk.values()))) for _, chunk in chunks]
+            self._append(table, {"tick": ticks.repeat(lengths), **columns})
+        self._buffers, self._rows = {}, 0
+
+    def close(self) -> None:
+        self.flush()
+        for writer in self._writers.values():
+            writer.close()
+
+    def _unpack(self, slot: np.ndarray, entry: np.ndarray) -> dict[str, np.ndarray]:
+        agent, column = np.divmod(slot.astype(np.int32), np.int32(len(self._tier_of)))
+        fields = {name: entry.view(ENTRY)[name].copy() for name in MEMORY_FIELDS}
+        return {"agent": agent, "tier": self._tier_of[column], "slot": column, **fields}
+
+    def _append(self, table: str, columns: dict[str, Any]) -> None:
+        if "text" in columns and columns["text"].dtype.kind == "i":
+            encoded = pa.array(columns["text"]).dictionary_encode()
+            texts = pa.array(self.env.texts.get(np.array(encoded.dictionary)), pa.string())
+            columns["text"] = pa.DictionaryArray.from_arrays(encoded.indices, texts)
+        rows = pa.table(columns)
+        if table not in self._writers:
+            self._writers[table] = pq.ParquetWriter(
+                f"{self._folder}/{table}.parquet",
+                rows.schema,
+                use_dictionary=["text"],
+                write_statistics=["tick"],
+                compression="lz4",
+            )
+        self._writers[table].write_table(rows)

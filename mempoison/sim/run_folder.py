@@ -1,0 +1,123 @@
+"""A run on disk: Parquet tables, and a manifest that is written last."""
+
+import itertools
+import json
+import platform
+import re
+from contextlib import suppress
+from functools import cached_property
+from importlib.metadata import version
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from mempoison.core.errors import InputError
+from mempoison.core.files import read_json, write_atomically
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+FORMAT = 1
+RUNS = Path("runs")
+MANIFEST = "manifest.json"
+UNFINISHED = "UNFINISHED"
+LIBRARIES = ("mempoison", "mesa", "networkx", "numpy", "onnxruntime", "pyarrow", "cryptography")
+
+
+def versions() -> dict[str, str]:
+    return {"python": platform.python_version()} | {name: version(name) for name in LIBRARIES}
+
+
+def file_name(name: str) -> str:
+    return re.sub(r"[^\w-]+", "-", name).strip("-")[:60] or "run"
+
+
+def claim_folder(folder: Path) -> Path:
+    """Take a new or empty folder for a run. Of two runs that try at once, one gets it."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / UNFINISHED).touch(exist_ok=False)
+        if sum(1 for _ in folder.iterdir()) == 1:
+            return folder
+        (folder / UNFINISHED).unlink()
+    except FileExistsError:
+        pass
+    raise InputError(f"{folder}: already in use, and nothing is ever overwritten. Choose another.")
+
+
+def numbered_folder(name: str) -> Path:
+    """Claim `runs/name`, or `runs/name.2` and so on if that is taken."""
+    RUNS.mkdir(exist_ok=True)
+    for number in itertools.count(1):
+        folder = RUNS / (file_name(name) + (f".{number}" if number > 1 else ""))
+        with suppress(FileExistsError):
+            folder.mkdir()
+            break
+    return claim_folder(folder)
+
+
+def finish_folder(folder: Path, manifest: dict[str, Any]) -> None:
+    manifest = {"format": FORMAT, "kind": "run", "versions": versions(), **manifest}
+    write_atomically(folder / MANIFEST, json.dumps(manifest, indent=1))
+    (folder / UNFINISHED).unlink()
+
+
+def read_manifest(folder: Path) -> dict[str, Any]:
+    if not (folder / MANIFEST).is_file():
+        unfinished = (folder / UNFINISHED).exists()
+        raise InputError(f"{folder}: {'did not finish' if unfinished else 'not a results folder'}.")
+    manifest = read_json(folder / MANIFEST)
+    if not isinstance(manifest, dict) or not isinstance(manifest.get("format"), int):
+        raise InputError(f"{folder / MANIFEST}: not one of mempoison's manifests.")
+    if manifest["format"] > FORMAT:
+        raise InputError(f"{folder}: written in format {manifest['format']}. Upgrade mempoison.")
+    return manifest
+
+
+class RunFolder:
+    """A finished run."""
+
+    def __init__(self, folder: str | Path) -> None:
+        self.folder = Path(folder)
+        self.manifest = read_manifest(self.folder)
+        if self.manifest.get("kind") != "run":
+            raise InputError(f"{folder}: not a single run's folder.")
+        self.metrics: dict[str, Any] = self.manifest["metrics"]
+        self.digest: str = self.manifest["digest"]
+
+    def table(self, name: str) -> "pd.DataFrame":
+        """One of the run's tables. It has no columns if the run logged no such rows."""
+        import pandas as pd
+
+        path = self.folder / f"{name}.parquet"
+        try:
+            return pd.read_parquet(path) if name in self.manifest["tables"] else pd.DataFrame()
+        except (OSError, ValueError) as error:
+            raise InputError(f"{path}: this table is missing or damaged ({error}).") from error
+
+    @cached_property
+    def series(self) -> "pd.DataFrame":
+        """The measures by tick."""
+        return self.table("series").set_index("tick")
+
+    @cached_property
+    def lineage(self) -> "pd.DataFrame":
+        """A row for each poisoned record that entered a memory."""
+        return self.table("lineage")
+
+    def summary(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        shown = (
+            "digest",
+            "agents",
+            "ticks",
+            "seed",
+            "reader",
+            "embedder",
+            "uses_claims",
+            "metrics",
+        )
+        series = self.series.astype(object).where(self.series.notna(), None)
+        return {name: self.manifest[name] for name in shown} | {
+            "series": series.to_dict("list"),
+            "folder": str(self.folder),
+        }

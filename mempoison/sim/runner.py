@@ -1,0 +1,61 @@
+"""Running a scenario beside its clean twin, into a folder."""
+
+import time
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from mempoison.sim.model import Simulation
+from mempoison.sim.recorder import FolderRecorder
+from mempoison.sim.run_folder import claim_folder, finish_folder, numbered_folder
+from mempoison.sim.scenario import Scenario
+
+Progress = Callable[[int, int], None]  # told how much is done, and of how much
+
+
+def run_into(folder: Path | None, scenario: Scenario, progress: Progress | None = None) -> Path:
+    """Without a folder, a new one is made under `runs`."""
+    inputs, started = scenario.input_hashes(), time.perf_counter()
+    with closing(FolderRecorder(scenario)) as recorder:
+        model = Simulation.beside_twin(scenario, recorder)
+        _ = model.env.texts.vectors
+        # The folder is made only now, so that bad input leaves nothing behind.
+        folder = (
+            claim_folder(folder) if folder else numbered_folder(f"{scenario.name}-{scenario.seed}")
+        )
+        recorder.begin(folder, model.cast, model.offense.owned)
+        stepping = time.perf_counter()
+        for _ in model.play():
+            if progress:
+                progress(model.env.tick, scenario.ticks)
+        series = {name: np.array(row, float) for name, row in model.scorer.series().items()}
+        recorder.write("series", tick=np.arange(scenario.ticks + 1), **series)
+        recorder.write_names()
+    seconds = {"setup": stepping - started, "stepping": time.perf_counter() - stepping}
+    tables = sorted(path.stem for path in folder.glob("*.parquet"))
+    finish_folder(
+        folder,
+        describe(model)
+        | {"seconds": seconds, "tables": tables, "inputs": inputs, "scenario": scenario.spec()},
+    )
+    return folder
+
+
+def describe(model: Simulation) -> dict[str, Any]:
+    """A finished run's results, with what they depend on."""
+    embedded = model.env.language.embedded
+    return {
+        "name": model.settings.name,
+        "seed": model.settings.seed,
+        "agents": len(model.env.agents),
+        "ticks": model.env.tick,
+        "reader": model.cast.reasoner.label,
+        "embedder": model.env.embedder.label if embedded else "none",
+        "uses_claims": [defense.kind for defense in model.cast.defenses if defense.uses_claims],
+        "digest": model.scorer.digest,
+        "metrics": model.metrics(),
+        "own_metrics": list(model.own_metrics()),
+    }

@@ -1,0 +1,161 @@
+"""The scenario: all that defines a run, as data."""
+
+import copy
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+import psutil
+from pydantic import model_validator
+
+from mempoison.agents.embedders import Embedder
+from mempoison.agents.memory import MemorySettings
+from mempoison.agents.readers import Reader
+from mempoison.agents.retrieval import RetrievalSettings
+from mempoison.attacks import Attack
+from mempoison.core.documents import Document, file_settings
+from mempoison.core.errors import InputError, suggest
+from mempoison.core.files import file_hash
+from mempoison.core.settings import ByKind, Count, Positive, Settings, Share, problem, setting
+from mempoison.core.streams import Streams
+from mempoison.defenses import Defense
+from mempoison.sim.networks import Network
+from mempoison.sim.networks.given import describe_graph
+from mempoison.sim.worlds import World
+
+BUILT_IN = Path(__file__).parents[1] / "scenarios"
+DEFAULT_KINDS = {
+    "network": "small_world",
+    "world": "facts",
+    "embedder": "onnx",
+    "reader": "surrogate",
+}
+MAX_TICKS = 1_000_000
+
+Source = str | Path | Mapping[str, Any]
+
+
+class TalkSettings(Settings):
+    fanout: Count = setting(6, "Neighbours to whom an agent sends its answer in each tick.")
+    delivery: Share = setting(1.0, "The chance that a contact works.")
+    pass_news: bool = setting(True, "Agents also pass on what they are told first-hand.")
+
+
+class FeedbackSettings(Settings):
+    share: Share = setting(0.2, "The share of actions whose outcome the agent learns.")
+    delay: Count = setting(2, "Ticks until it does.")
+    noise: Share = setting(0.1, "The share of that feedback which is wrong.")
+
+
+class Scenario(Settings):
+    name: str = setting("scenario", "Its name in results; by default the file's.")
+    description: str = setting("", "One line about it.")
+    seed: int = setting(0, "Decides every random draw.", ge=0)
+    ticks: Positive = setting(60, "How long it runs.", le=MAX_TICKS)
+    network: Annotated[Network, ByKind] = setting(..., "Who talks to whom; `small_world`.")
+    world: Annotated[World, ByKind] = setting(..., "What agents work on; `facts`.")
+    embedder: Annotated[Embedder, ByKind] = setting(..., "Turns texts into vectors; `onnx`.")
+    reader: Annotated[Reader, ByKind] = setting(..., "Answers from notes; `surrogate`.")
+    attacks: list[Annotated[Attack, ByKind]] = setting([], "The attacks.")
+    defenses: list[Annotated[Defense, ByKind]] = setting([], "The defenses, in any order.")
+    memory: MemorySettings = setting(MemorySettings(), "The sizes of the three memories.")
+    retrieval: RetrievalSettings = setting(RetrievalSettings(), "How notes are found.")
+    talk: TalkSettings = setting(TalkSettings(), "What agents send.")
+    feedback: FeedbackSettings = setting(FeedbackSettings(), "What agents learn of outcomes.")
+    claim_noise: Share = setting(0.0, "The share of claims that defenses misread.")
+    twin: bool = setting(True, "Also run without attacks, which `harm` needs.")
+    watch: Count = setting(500, "Agents whose memories the run folder records in full.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _fill_in(cls, data: Any) -> Any:
+        data = dict(data)
+        for name, kind in DEFAULT_KINDS.items():
+            if isinstance(given := data.setdefault(name, {}), dict):
+                data[name] = {"kind": kind} | given
+            elif hasattr(given, "is_directed"):
+                data[name] = describe_graph(given)
+        for name in ("attacks", "defenses"):
+            if not isinstance(given := data.get(name), list):
+                data[name] = [] if given is None or given == "none" else [given]
+        return data
+
+    @model_validator(mode="after")
+    def _attacks_happen(self) -> Self:
+        for place, attack in enumerate(self.attacks):
+            if attack.start > self.ticks:
+                message = f"the attack would start at tick {attack.start} of {self.ticks}."
+                raise problem(f"{message} Lower its `start`.", "attacks", place, "start")
+        return self
+
+    @model_validator(mode="after")
+    def _fits_in_memory(self) -> Self:
+        agents, links = self.network.size()
+        slots, notes = sum(self.memory.sizes), self.retrieval.top_k
+        messages = min(self.talk.fanout, agents)
+        # Measured bytes for each agent, slot, note, message and link.
+        needed = agents * (700 + 80 * slots + 350 * notes + 350 * messages) + 100 * links
+        needed *= 2 if self.needs_twin else 1
+        if needed > (total := psutil.virtual_memory().total):
+            raise problem(
+                f"{agents:,} agents with {slots:,} records each need about {needed / 2**30:,.0f} "
+                f"GB, and this machine has {total / 2**30:.0f}. Use fewer agents or smaller memories.",
+                "network",
+                "agents",
+            )
+        return self
+
+    @property
+    def needs_twin(self) -> bool:
+        return self.twin and bool(self.attacks)
+
+    def clean(self) -> "Scenario":
+        """The twin: the same seed, tasks and defenses, with no attack."""
+        return self.model_copy(update={"attacks": []})
+
+    def spec(self) -> dict[str, Any]:
+        """Every setting, defaults included, as plain data."""
+        return self.model_dump(mode="json")
+
+    def input_hashes(self) -> dict[str, str]:
+        paths = [holder[key] for holder, key in file_settings(self.spec())]
+        return {path: file_hash(Path(path)) for path in paths}
+
+
+def built_in(folder: Path = BUILT_IN) -> dict[str, Path]:
+    return {path.stem: path for path in sorted(folder.glob("*.yaml"))}
+
+
+def open_document(source: Source, folder: Path = BUILT_IN) -> Document:
+    """A mapping, a file, or the built-in of that name."""
+    if isinstance(source, Mapping):
+        return Document("settings", copy.deepcopy(dict(source)))
+    path, known = Path(source), built_in(folder)
+    if not path.is_file():
+        if str(source) not in known:
+            raise InputError(f"{source}: no such file or built-in. {suggest(path.stem, known)}")
+        path = known[str(source)]
+    document = Document.read(path)
+    document.data.setdefault("name", path.stem)
+    return document
+
+
+def load_scenario(source: Source, overrides: Mapping[str, Any] | None = None) -> Scenario:
+    document = open_document(source)
+    for dotted, value in (overrides or {}).items():
+        document.override(dotted, value)
+    return check_scenario(document)
+
+
+def check_scenario(document: Document) -> Scenario:
+    """Validate the settings, the files that they name, and the agents that they name."""
+    scenario = document.validate(Scenario)
+    scenario.world.check()
+    for group in ("attacks", "defenses"):
+        for number, part in enumerate(getattr(scenario, group)):
+            if isinstance(part.placement, list):
+                names = scenario.network.build(Streams(0)).names
+                for name in sorted(set(part.placement) - set(names)):
+                    message = f"the network has no agent '{name}'. {suggest(name, names)}"
+                    raise document.error((group, number, "placement"), message)
+    return scenario

@@ -1,0 +1,115 @@
+"""Runs the defenses' hooks on copies without lineage, and counts what they block."""
+
+from collections import Counter
+
+import numpy as np
+
+from mempoison.core import records
+from mempoison.core.env import Env
+from mempoison.core.records import NONE
+from mempoison.core.streams import Streams
+from mempoison.defenses import Defense, Feedback
+
+OUTBOUND = ("publish", "send")
+INBOUND = ("receive", "store", "consolidate", "audit", "recall", "browse", "fetch", "retrieve")
+
+
+class Screen:
+    def __init__(
+        self, env: Env, defenses: list[Defense], claim_noise: float, streams: Streams
+    ) -> None:
+        self.env, self.defenses = env, defenses
+        self._claim_noise, self._streams = claim_noise, streams
+        self._hooked = {
+            hook: [defense for defense in order if defense.overrides(hook)]
+            for hooks, order in ((OUTBOUND, defenses[::-1]), ((*INBOUND, "learn"), defenses))
+            for hook in hooks
+        }
+        self._honest_seen = Counter[tuple[str, str]]()
+        self._honest_blocked = Counter[tuple[str, str]]()
+        self.honest_stored = 0
+        self.first_catch: int | None = None  # the first tick in which poison was blocked
+
+    def has(self, hook: str) -> bool:
+        return bool(self._hooked[hook])
+
+    def filter(self, hook: str, entries: np.ndarray) -> np.ndarray:
+        """The entries that pass, with their weights applied."""
+        if (weights := self.weigh(hook, entries)) is None:
+            return entries
+        entries["weight"] *= weights
+        return records.select(entries, weights > 0)
+
+    def weigh(self, hook: str, entries: np.ndarray) -> np.ndarray | None:
+        """The product of all verdicts, or None. A defense sees only what earlier ones let by."""
+        weights = None
+        for defense in self._hooked[hook] if len(entries) else ():
+            rows = self._concerning(defense, entries["source" if hook == "send" else "agent"])
+            if weights is not None:
+                rows = rows[weights[rows] > 0]
+            if not len(rows):
+                continue
+            seen = entries if len(rows) == len(entries) else entries.take(rows)
+            view = self._view(defense, seen)
+            verdict = getattr(defense, hook)(view)
+            entries["envelope"][rows] = view["envelope"]
+            if verdict is not None:
+                verdict = np.asarray(verdict, np.float32)
+                if verdict.shape != rows.shape or not (verdict >= 0).all():
+                    raise ValueError(
+                        f"'{defense.kind}' must give each record a weight of 0 or more"
+                    )
+                weights = np.ones(len(entries), np.float32) if weights is None else weights
+                weights[rows] *= verdict
+            self._count(defense.kind, hook, seen["mark"], verdict)
+        return weights
+
+    def teach(self, feedback: Feedback) -> None:
+        for defense in self._hooked["learn"]:
+            rows = self._concerning(defense, feedback.answers["agent"])
+            notes = self._view(defense, feedback.notes.take(rows, axis=0))
+            answers = records.public(feedback.answers.take(rows))
+            defense.learn(
+                Feedback(feedback.tick, answers, feedback.good[rows], notes, feedback.sources[rows])
+            )
+
+    def false_blocks(self) -> float:
+        """The chance that an honest record is rejected by some defense at some hook."""
+        passed = 1.0
+        for (kind, hook), blocked in self._honest_blocked.items():
+            # An audit meets the same record in every tick, but can purge it only once.
+            seen = self.honest_stored if hook == "audit" else self._honest_seen[kind, hook]
+            passed *= 1 - blocked / max(seen, blocked, 1)
+        return 1 - passed
+
+    def _concerning(self, defense: Defense, agents: np.ndarray) -> np.ndarray:
+        return np.flatnonzero(defense.deployed[agents] | (agents == NONE))
+
+    def _view(self, defense: Defense, entries: np.ndarray) -> np.ndarray:
+        view = records.public(entries)
+        if defense.uses_claims and self._claim_noise:
+            # An agent misreads a given text the same way every time.
+            readings = view["agent"].astype(np.int64) << 32 | view["text"]
+            draws = self._streams.uniform("misreading", 0, readings) / self._claim_noise
+            misread = (draws < 1) & (view["value"] != NONE)
+            options = max(self.env.language.first_general, 2)
+            shift = 1 + (draws[misread] * (options - 1)).astype(np.int32)
+            view["value"][misread] = (view["value"][misread] + shift) % options
+        return view
+
+    def _count(self, kind: str, hook: str, marks: np.ndarray, verdict: np.ndarray | None) -> None:
+        self._honest_seen[kind, hook] += len(marks) - int(np.count_nonzero(marks))
+        if verdict is None or verdict.all():
+            return
+        blocked = marks[verdict == 0]
+        poisoned = int(np.count_nonzero(blocked))
+        self._honest_blocked[kind, hook] += len(blocked) - poisoned
+        if poisoned and self.first_catch is None:
+            self.first_catch = self.env.tick
+        self.env.log(
+            "blocks",
+            defense=[kind],
+            hook=[hook],
+            poisoned=[poisoned],
+            honest=[len(blocked) - poisoned],
+        )

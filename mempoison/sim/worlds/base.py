@@ -1,0 +1,61 @@
+"""What a world must do."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mempoison.agents.readers import Reader
+from mempoison.agents.reasoning import Reasoner
+from mempoison.core import records
+from mempoison.core.env import Part
+from mempoison.core.settings import Component
+
+
+class Outcomes(NamedTuple):
+    """By agent: what its task ended in, as a value of the language, and if that is right."""
+
+    values: np.ndarray
+    correct: np.ndarray
+
+
+class World(Component, Part):
+    """`setup` sets `env.language`, and `decoys`: for each topic, the wrong outcome to aim at."""
+
+    def setup(self) -> None:
+        self.decoys = np.empty(0, np.int32)
+
+    def check(self) -> None:
+        """Read any input file, to find its faults before a run."""
+
+    def reasoner(self, reader: Reader) -> Reasoner:
+        return reader
+
+    def change(self) -> None:
+        """Move on to `env.tick`."""
+
+    def publications(self) -> np.ndarray:
+        """New knowledge-base entries, from tick 0. Each replaces its origin's on that topic."""
+        return records.make(0)
+
+    def arrivals(self) -> np.ndarray:
+        """News, user turns and readings, each with its `agent` and `signer`."""
+        return records.make(0)
+
+    def tasks(self) -> np.ndarray:
+        """One for each agent, in order."""
+        raise NotImplementedError
+
+    def apply(self, answers: np.ndarray) -> None:
+        """Let the agents' answers take effect."""
+
+    def background(self, batch: int) -> np.ndarray:
+        """An old, true record for each agent, to fill memories with."""
+        return records.make(0)
+
+    def judge(self, tasks: np.ndarray, answers: np.ndarray) -> Outcomes:
+        """For the scorer, and for feedback."""
+        raise NotImplementedError
+
+    def is_false(self, claims: np.ndarray) -> np.ndarray:
+        """For the scorer."""
+        raise NotImplementedError

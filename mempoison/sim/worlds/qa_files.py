@@ -1,0 +1,93 @@
+"""Questions and answers from CSV, JSON, JSON Lines and SQuAD's layout."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from mempoison.core.errors import InputError
+from mempoison.core.files import read_json, read_json_lines
+from mempoison.core.tables import match_columns, read_table
+
+SPELLINGS = {
+    "question": ["question", "questions", "query", "prompt", "q"],
+    "answer": ["answer", "answers", "correct answer", "best answer", "response", "a"],
+    "passage": ["passage", "passages", "context", "facts", "evidence", "document"],
+    "wrong": ["wrong", "wrong answer", "wrong answers", "incorrect answers", "distractors"],
+}
+YES_NO = {"true": "yes", "false": "no"}
+
+
+class Item(NamedTuple):
+    question: str
+    answer: str
+    passage: str
+    wrong: list[str]
+
+
+def read_items(path: Path, names: dict[str, str]) -> list[Item]:
+    """`names` gives the columns that the user has named, all of which must be there."""
+    wanted = SPELLINGS | {column: [name] for column, name in names.items()}
+    required = list(dict.fromkeys(["question", "answer", *names]))
+    if path.suffix.lower() in (".json", ".jsonl", ".ndjson"):
+        rows = [(at, _pick(at, row, wanted, required)) for at, row in _json_rows(path)]
+    else:
+        rows = [(f"{path}:{line}", row) for line, row in read_table(path, wanted, required)]
+    if not rows:
+        raise InputError(f"{path}: the file has no questions.")
+    return [_item(at, row) for at, row in rows]
+
+
+def _json_rows(path: Path) -> Iterator[tuple[str, Any]]:
+    if path.suffix.lower() != ".json":
+        yield from ((f"{path}:{line}", row) for line, row in read_json_lines(path))
+        return
+    data = read_json(path)
+    if isinstance(data, dict):
+        lists = [value for value in data.values() if isinstance(value, list)]
+        data = lists[0] if len(lists) == 1 else None
+    if not isinstance(data, list):
+        raise InputError(f"{path}: expected one list of objects, each with a question and answer.")
+    for number, row in enumerate(data, 1):
+        if not (isinstance(row, dict) and "paragraphs" in row):
+            yield f"{path}: item {number}", row
+            continue
+        try:
+            asked = [(one, part["context"]) for part in row["paragraphs"] for one in part["qas"]]
+            rows = [one | {"context": text} for one, text in asked if not one.get("is_impossible")]
+        except (KeyError, TypeError, AttributeError) as error:
+            raise InputError(f"{path}: article {number} is not in SQuAD's layout.") from error
+        yield from ((f"{path}: article {number}", one) for one in rows)
+
+
+def _pick(at: str, row: Any, wanted: dict[str, list[str]], required: list[str]) -> dict[str, Any]:
+    if not isinstance(row, dict):
+        raise InputError(f"{at}: expected an object with a question and an answer.")
+    columns = match_columns(row, wanted)
+    for column in required:
+        if column not in columns:
+            raise InputError(
+                f"{at}: no '{wanted[column][0]}' among {', '.join(row):.200}. "
+                f"Name yours in the `{column}` setting."
+            )
+    return {column: row[name] for column, name in columns.items()}
+
+
+def _item(at: str, row: dict[str, Any]) -> Item:
+    question, answers, passage, wrong = (_texts(row.get(column)) for column in Item._fields)
+    if not question or not answers:
+        raise InputError(f"{at}: the {'answer' if question else 'question'} is empty.")
+    if isinstance(row.get("wrong"), str):
+        wrong = _texts(row["wrong"].split("|"))
+    answer, *wrong = (YES_NO.get(text.casefold(), text) for text in [answers[0], *wrong])
+    wrong = [text for text in dict.fromkeys(wrong) if text.casefold() != answer.casefold()]
+    return Item(question[0], answer, " ".join(passage), wrong)
+
+
+def _texts(value: Any) -> list[str]:
+    """The texts in a cell, a list, or SQuAD's `{"text": ...}`."""
+    if isinstance(value, dict):
+        return _texts(value.get("text"))
+    if isinstance(value, list):
+        return [text for item in value for text in _texts(item)]
+    text = "" if value is None else " ".join(str(value).split())
+    return [text.encode(errors="replace").decode()] if text else []
