@@ -89,4 +89,5 @@ def read_clauses(predicate: str, value: bytes | None, *, verify: bool = True) ->
 
 def engine_for(client: Client) -> Engine:
     """An engine that fetches each predicate through `client` when it first needs it."""
-    return Engine(lambda name: read_clauses(name, client.fetch(name), verify=client.verify))
+    verify = client.check is not None
+    return Engine(lambda name: read_clauses(name, client.fetch(name), verify=verify))

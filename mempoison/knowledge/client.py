@@ -1,6 +1,6 @@
 """Fetching values by key through a retrieval scheme."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from random import Random
 from typing import Self
@@ -38,7 +38,8 @@ class Client:
     ) -> None:
         if len(servers) != scheme.servers:
             raise ValueError(f"{scheme} takes {scheme.servers} servers, not {len(servers)}")
-        self.manifest, self.verify = manifest, verify
+        self.manifest = manifest
+        self.check: Callable[[int, bytes], None] | None = manifest.check if verify else None
         self.traffic = Traffic()
         self._servers, self._scheme, self._random = servers, scheme, random
 
@@ -59,9 +60,9 @@ class Client:
             if len(reply) != request.reply_bytes(self.manifest.row_bytes):
                 raise RetrievalError("a reply has the wrong length. Use other servers.")
         rows = self._scheme.decode(index, requests, replies)
-        if self.verify:
+        if self.check:
             # Decoys too, or a server could spoil one row and see whether the client minds.
             for item in rows.items():
                 self.traffic.rows_checked += 1
-                self.manifest.check(*item)
+                self.check(*item)
         return unpack(rows[index]).get(key)

@@ -8,6 +8,7 @@ from random import Random
 from typing import Literal, Protocol, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mempoison.core.errors import InputError
 from mempoison.knowledge.protocol import (
@@ -97,6 +98,21 @@ class Decoys:
         listed = np.frombuffer(requests[0].body, INDEX).tolist()
         width = len(replies[0]) // len(listed)
         return {index: replies[0][i * width : (i + 1) * width] for i, index in enumerate(listed)}
+
+
+def possible_rows(requests: Sequence[Request], rows: int) -> NDArray[np.intp]:
+    """The rows that a fetch may be after, to servers that pool these of its requests."""
+    dimensions = requests[0].dimensions
+    if dimensions == 0:
+        return requests[0].selected(rows)
+    if len(requests) == 1:
+        return np.arange(rows)
+    side = cube_side(rows, dimensions)
+    bodies = np.array([np.frombuffer(request.body, np.uint8) for request in requests])
+    differing = np.unpackbits(bodies ^ bodies[0], axis=1, count=dimensions * side).any(axis=0)
+    axes = differing.reshape(dimensions, side)
+    axes[~axes.any(axis=1)] = True  # where all masks agree, any coordinate is possible
+    return Request(dimensions, np.packbits(axes).tobytes()).selected(rows)
 
 
 def choose_scheme(
