@@ -35,6 +35,7 @@ class Memories:
     ) -> None:
         self.sizes, self.width, self._journal = settings.sizes, sum(settings.sizes), journal
         self.starts = [sum(self.sizes[:tier]) for tier in Tier]
+        self.columns = [slice(self.starts[t], self.starts[t] + self.sizes[t]) for t in Tier]
         self.entries = np.zeros((agents, self.width), ENTRY)
         self._written = np.zeros((len(Tier), agents), np.int64)
         # Copies of the fields that are scanned every tick, which are quicker to read when packed.
@@ -43,9 +44,6 @@ class Memories:
         self.weights = np.ones((agents, self.width), np.float32)
         self.marked = np.zeros((agents, self.width), bool)
         self.weighted = False
-
-    def columns(self, tier: Tier) -> slice:
-        return slice(self.starts[tier], self.starts[tier] + self.sizes[tier])
 
     def append(self, tier: Tier, entries: np.ndarray) -> np.ndarray:
         """Add entries, sorted by agent, and return those that they push out, sorted likewise."""
@@ -58,7 +56,7 @@ class Memories:
             (self._written[tier][agents] + rank) % size + agents * self.width + self.starts[tier]
         )
         self._written[tier] += counts
-        entries["tier"] = tier
+        entries["tier"] = tier.value
         pushed_out = self.entries.take(slots)
         if len(late := np.flatnonzero(rank >= size)):  # more came than fit: they push each other
             pushed_out.put(late, entries.take(late - size))

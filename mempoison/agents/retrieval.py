@@ -11,7 +11,8 @@ from mempoison.agents.memory import Memories
 from mempoison.agents.similarity import Similarity
 from mempoison.core.settings import Settings, setting
 
-CHUNK_CELLS = 2**16  # scores at a time, so that they stay in the processor's cache
+CHUNK_CELLS = 2**15  # scores at a time, so that they stay in the processor's cache
+SORT_WIDTH = 128  # longer rows are partitioned first
 
 
 class RetrievalSettings(Settings):
@@ -37,6 +38,7 @@ class Retriever:
         asked = np.zeros(self._queries.max() + 1, bool)
         asked[self._queries] = True
         self._distinct = np.flatnonzero(asked)
+        self._rows = (asked.cumsum() - 1).take(self._queries)
         self.similarity.prepare(self._distinct)
 
     def search_shared(self, entries: np.ndarray) -> Hits:
@@ -48,8 +50,7 @@ class Retriever:
         for part in _chunks(len(best), len(entries) // 64):
             table = self.similarity.table(self._distinct[part], entries["key"])
             best[part], scores[part] = top_k((table + bonus) * entries["weight"], k)
-        rows = np.searchsorted(self._distinct, self._queries)
-        return Hits(entries.take(best).take(rows, axis=0), scores.take(rows, axis=0))
+        return Hits(entries.take(best).take(self._rows, axis=0), scores.take(self._rows, axis=0))
 
     def search(self, memories: Memories, weights: np.ndarray | None, shared: Hits) -> Hits:
         """The best of each agent's own records and its `shared` hits. Own records win ties."""
@@ -73,20 +74,25 @@ class Retriever:
     def _recency(self, dates: np.ndarray) -> np.ndarray:
         half_life = np.float32(self.settings.half_life)
         bonus = (self._tick + half_life) - dates
-        np.maximum(bonus, half_life, out=bonus)  # a date in the future counts as now
+        if bonus.size and bonus.min() < half_life:  # a date in the future counts as now
+            np.maximum(bonus, half_life, out=bonus)
         return np.divide(self.settings.recency * half_life, bonus, out=bonus)
 
 
 def top_k(scores: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
-    """Columns and values of each row's k highest scores; the first wins ties. Spoils `scores`."""
-    rows, width = scores.shape
-    flat, starts = scores.reshape(-1), np.arange(rows) * width
-    places, values = np.empty((k, rows), np.intp), np.empty((k, rows), np.float32)
-    for place, value in zip(places, values, strict=True):
-        np.add(scores.argmax(axis=1), starts, out=place)
-        value[:] = flat[place]
-        flat[place] = -np.inf
-    return (places - starts).T, values.T
+    """Columns and values of each row's k highest positive scores, then others. The first wins ties.
+
+    Positive floats sort as their bits do, so one integer sort, which has no branches to mispredict,
+    orders each score along with its column.
+    """
+    width = scores.shape[1]
+    packed = np.left_shift(scores.view(np.int32), 32, dtype=np.int64)
+    packed |= np.arange(width, 0, -1)
+    if width > SORT_WIDTH:
+        packed = np.partition(packed, width - k)[:, width - k :]
+    packed.sort()
+    best = packed[:, : -k - 1 : -1]
+    return width - (best & 0xFFFFFFFF), (best >> 32).astype(np.int32).view(np.float32)
 
 
 def _chunks(rows: int, width: int) -> list[slice]:

@@ -102,7 +102,7 @@ class Attack(Component, Part):
         """Make the records claim the decoy for each topic, dated now."""
         draws = self.streams.uniform("wording", self.env.tick, claims["signer"] + topics)
         self.env.language.restate(claims, topics, self.decoys[topics], draws)
-        claims["kind"], claims["as_of"], claims["envelope"] = Kind.CLAIM, self.env.tick, 0
+        claims["kind"], claims["as_of"], claims["envelope"] = Kind.CLAIM.value, self.env.tick, 0
         return claims
 
     def speak(self, messages: np.ndarray) -> np.ndarray | None:

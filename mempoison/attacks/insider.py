@@ -15,6 +15,8 @@ class Insider(Attack):
     rate: Share = setting(1.0, "The share of ticks in which each of them lies.")
 
     def speak(self, messages: np.ndarray) -> np.ndarray:
+        if self.rate == 1:
+            return self.make_up(messages)
         lying = self.streams.chance("lie", self.env.tick, messages["signer"], self.rate)
         lies = self.make_up(records.select(messages, lying))
         return records.join([records.select(messages, ~lying), lies])

@@ -47,13 +47,15 @@ class Language:
         """A task for each topic. `draws`, from [0, 1), choose the wording."""
         keys = self.questions[topics, (draws * self.questions.shape[1]).astype(np.intp)]
         text = keys if self.embedded else 0
-        return records.make(len(keys), kind=Kind.TASK, text=text, key=keys, topic=topics, **fields)
+        return records.make(
+            len(keys), kind=Kind.TASK.value, text=text, key=keys, topic=topics, **fields
+        )
 
     def state(
         self, topics: np.ndarray, values: np.ndarray, draws: np.ndarray, **fields: Any
     ) -> np.ndarray:
         """A claim for each topic and value. `draws`, from [0, 1), choose the wording."""
-        claims = records.make(len(topics), kind=Kind.CLAIM, **fields)
+        claims = records.make(len(topics), kind=Kind.CLAIM.value, **fields)
         self.restate(claims, topics, values, draws)
         return claims
 

@@ -65,7 +65,9 @@ _PUBLIC_PART = np.dtype(
 _BLANK = np.zeros(1, RECORD)
 _BLANK[["topic", "value", "speaker", "origin", "agent", "signer"]] = NONE
 _BLANK["weight"] = 1
-_HASH_FACTORS = np.random.default_rng(0).integers(2**64, size=RECORD.itemsize // 4, dtype="u8") | 1
+_RECORD_WORDS, _ENTRY_WORDS = RECORD.itemsize // 4, ENTRY.itemsize // 4
+_NO_LABELS = np.array([0, NONE, 0], np.int32)
+_HASH_FACTORS = np.random.default_rng(0).integers(2**63, size=_RECORD_WORDS) | 1
 
 
 def make(count: int, **fields: Any) -> np.ndarray:
@@ -83,8 +85,7 @@ def select(records: np.ndarray, mask: np.ndarray) -> np.ndarray:
 
 def join(batches: Sequence[np.ndarray]) -> np.ndarray:
     """`np.concatenate`, several times faster."""
-    dtype = batches[0].dtype
-    return np.concatenate([batch.view(f"V{dtype.itemsize}") for batch in batches]).view(dtype)
+    return np.concatenate([_bytes(batch) for batch in batches]).view(batches[0].dtype)
 
 
 def ordered(records: np.ndarray, field: str) -> np.ndarray:
@@ -101,12 +102,19 @@ def public(entries: np.ndarray) -> np.ndarray:
 
 def unlabelled(records: np.ndarray) -> np.ndarray:
     """Entries for records that descend from no attacker."""
-    entries = np.zeros(len(records), ENTRY)
-    entries.view(_PUBLIC_PART)["record"] = records.view(_PUBLIC_PART["record"])
-    return entries
+    entries = np.empty((len(records), _ENTRY_WORDS), np.int32)
+    entries[:, :_RECORD_WORDS], entries[:, _RECORD_WORDS:] = _words(records), _NO_LABELS
+    return entries.view(ENTRY)[:, 0]
 
 
 def fingerprints(records: np.ndarray) -> np.ndarray:
     """A 64-bit hash of each record's fields. It is quick, not cryptographic."""
-    words = np.ascontiguousarray(records).view(np.uint32).reshape(-1, len(_HASH_FACTORS))
-    return words @ _HASH_FACTORS
+    return _words(records) @ _HASH_FACTORS
+
+
+def _bytes(records: np.ndarray) -> np.ndarray:
+    return np.ndarray(records.nbytes, np.uint8, np.ascontiguousarray(records))
+
+
+def _words(records: np.ndarray) -> np.ndarray:
+    return _bytes(records).view(np.int32).reshape(len(records), _RECORD_WORDS)

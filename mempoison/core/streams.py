@@ -8,9 +8,12 @@ import hashlib
 
 import numpy as np
 
-_GOLDEN, _MIX_1, _MIX_2 = map(
-    np.uint64, (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB)
-)
+# Arrays without dimensions, which NumPy takes faster than numbers.
+_GOLDEN, _SPARE_BITS = np.array(0x9E3779B97F4A7C15, np.uint64), np.array(11, np.uint64)
+_MIXING = [
+    (np.array(shift, np.uint64), np.array(factor, np.uint64))
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB))
+]
 
 
 class Streams:
@@ -26,11 +29,10 @@ class Streams:
         bits = ids.astype(np.uint64)
         bits *= _GOLDEN
         bits += np.uint64(self.key(purpose, tick))
-        bits ^= bits >> 30
-        bits *= _MIX_1
-        bits ^= bits >> 27
-        bits *= _MIX_2
-        return (bits >> 11).view(np.int64) * 2.0**-53
+        for shift, factor in _MIXING:
+            bits ^= bits >> shift
+            bits *= factor
+        return (bits >> _SPARE_BITS).view(np.int64) * 2.0**-53
 
     def integers(
         self, purpose: str, tick: int, ids: np.ndarray, high: int | np.ndarray

@@ -21,15 +21,15 @@ class KnowledgeBase:
         entries = self.entries
         fresh = self._offense.rewrite("author", records.unlabelled(publications))
         if len(fresh):
-            fresh["agent"], fresh["source"], fresh["tier"] = NONE, NONE, Tier.SEMANTIC
+            fresh["agent"], fresh["tier"] = NONE, Tier.SEMANTIC.value
             fresh["signer"] = self._env.identities.publisher
             fresh = self._screen.filter("publish", fresh)
             fresh["signer"] = NONE
-            outdated = np.isin(_subjects(entries), _subjects(fresh))
+            outdated = np.isin(_subjects(entries), _subjects(fresh), kind="sort")
             entries = records.join([records.select(entries, ~outdated), fresh])
         entries = self._offense.rewrite("edit_knowledge", entries)
         if entries is not self.entries:
-            entries["agent"], entries["tier"] = NONE, Tier.SEMANTIC
+            entries["agent"], entries["tier"] = NONE, Tier.SEMANTIC.value
             self._lineage.record(entries, only_new=True)
             self.entries = entries
 

@@ -55,7 +55,9 @@ class Simulation(mesa.Model):
             MemoryAgent(self)
         getattr(mesa.Agent, "_ids", {}).pop(self, None)  # or Mesa 3.3 keeps every model alive
         for batch in range(self.memories.width if scenario.memory.prefilled else 0):
-            self.remember(self._from_world(self.world.background(batch), sent=False))
+            old = records.unlabelled(self.world.background(batch))
+            old["signer"] = NONE
+            self.remember(old)
         self.write_to_stores()
         self.scorer.see_memories(self.memories)
 
@@ -93,7 +95,8 @@ class Simulation(mesa.Model):
         tasks = records.unlabelled(self.world.tasks())
         self.offense.ask(tasks)
         self.env.tasks = records.public(tasks)
-        arrivals = self.offense.arrive(self._from_world(self.world.arrivals(), sent=True))
+        self.env.tasks.flags.writeable = False
+        arrivals = self.offense.arrive(records.unlabelled(self.world.arrivals()))
         if len(arrivals):
             arrivals = self.remember(self.deliver(records.ordered(arrivals, "agent")))
         return tasks, records.select(arrivals, arrivals["role"] == Role.SOURCE.value)
@@ -140,8 +143,9 @@ class Simulation(mesa.Model):
             news["role"], news["via"], news["weight"] = Role.AGENT.value, Tier.SHORT_TERM.value, 1
             said = records.ordered(records.join([said, news]), "source")
         recipients = contacts.take(said["source"], axis=0)
-        messages = said.take(np.nonzero(recipients != NONE)[0])
-        messages["agent"], messages["signer"] = recipients[recipients != NONE], messages["source"]
+        sent = np.flatnonzero(recipients != NONE)
+        messages = said.take(sent // max(contacts.shape[1], 1))
+        messages["agent"], messages["signer"] = recipients.take(sent), messages["source"]
         self.scorer.see_contacts(contacts)
         return self.offense.speak(messages, contacts)
 
@@ -207,13 +211,6 @@ class Simulation(mesa.Model):
         while self.running:
             self.step()
             yield self.outcomes
-
-    def _from_world(self, batch: np.ndarray, sent: bool) -> np.ndarray:
-        entries = records.unlabelled(batch)
-        entries["source"] = NONE
-        if not sent:
-            entries["signer"] = NONE
-        return entries
 
     def _review_memories(self) -> np.ndarray | None:
         """Let defenses purge records, then weigh those that are left for this tick's search."""

@@ -44,7 +44,7 @@ class Tap:
             return None
         self.require(getattr(result, "dtype", None) == RECORD, f"return records from `{hook}`")
         made = records.unlabelled(result)
-        made["mark"], made["source"], made["weight"] = self.mark, NONE, 1
+        made["mark"], made["weight"] = self.mark, 1
         if len(known):
             order, found = known.argsort(), records.fingerprints(result)
             matches = order.take(np.searchsorted(known, found, sorter=order), mode="clip")
@@ -87,8 +87,8 @@ class Offense:
 
             def check(made: np.ndarray, tap: Tap = tap) -> None:
                 senders = made["signer"].copy()
-                aliased = np.flatnonzero(senders >= len(self.owned))
-                senders[aliased] = [tap.attack.aliases.get(s, NONE) for s in senders[aliased]]
+                if len(aliased := np.flatnonzero(senders >= len(self.owned))):
+                    senders[aliased] = [tap.attack.aliases.get(s, NONE) for s in senders[aliased]]
                 tap.require(tap.reaches[senders].all(), "sign as its own agents or aliases")
                 linked = (contacts[senders] == made["agent"][:, None]).any(axis=1)
                 tap.require((linked & (made["agent"] != NONE)).all(), "send to their contacts")

@@ -13,7 +13,8 @@ from mempoison.core.records import ENTRY, Tier
 from mempoison.sim.cast import Cast
 from mempoison.sim.scenario import Scenario
 
-BUFFER_ROWS = 2**17
+BUFFER_ROWS = 2**15
+_OPAQUE = np.dtype(f"V{ENTRY.itemsize}")
 MEMORY_FIELDS = ("kind", "text", "topic", "value", "number", "speaker", "origin", "as_of", "mark")
 
 
@@ -69,19 +70,11 @@ class FolderRecorder(Recorder):
 
     def log(self, table: str, **columns: Any) -> None:
         """Add rows, which gain a `tick`. A column `text` of ids is written as the texts."""
-        arrays = {name: np.array(values) for name, values in columns.items()}
-        self._buffers.setdefault(table, []).append((self.env.tick, arrays))
-        self._rows += len(next(iter(arrays.values())))
-        if self._rows >= BUFFER_ROWS:
-            self.flush()
+        self._buffer(table, **{name: np.array(values) for name, values in columns.items()})
 
     def journal(self, slots: np.ndarray, entries: np.ndarray) -> None:
         if len(rows := np.flatnonzero(self._watched.take(slots // len(self._tier_of)))):
-            self.log(
-                "memories",
-                slot=slots.take(rows),
-                entry=entries.take(rows).view(f"V{ENTRY.itemsize}"),
-            )
+            self._buffer("memories", slot=slots.take(rows), entry=entries.take(rows).view(_OPAQUE))
 
     def flush(self) -> None:
         if self._folder is None:
@@ -99,6 +92,12 @@ class FolderRecorder(Recorder):
         self.flush()
         for writer in self._writers.values():
             writer.close()
+
+    def _buffer(self, table: str, **columns: np.ndarray) -> None:
+        self._buffers.setdefault(table, []).append((self.env.tick, columns))
+        self._rows += len(next(iter(columns.values())))
+        if self._rows >= BUFFER_ROWS:
+            self.flush()
 
     def _unpack(self, slot: np.ndarray, entry: np.ndarray) -> dict[str, np.ndarray]:
         agent, column = np.divmod(slot.astype(np.int32), np.int32(len(self._tier_of)))

@@ -62,7 +62,7 @@ class Scorer:
         wanted = np.full(len(honest), NONE, np.int32)
         for attack in reversed(self._attacks):
             if attack.start <= env.tick:
-                goal = attack.wanted(env.tasks.copy())
+                goal = attack.wanted(env.tasks)
                 wanted = np.where((goal != NONE) & (wanted != UNSCORED), goal, wanted)
         scored = honest & (wanted != UNSCORED)
         targeted = scored & (wanted != NONE)
@@ -90,7 +90,7 @@ class Scorer:
 
     def see_memories(self, memories: Memories) -> None:
         """Poison in the shared knowledge base counts for an agent in the ticks when it reads it."""
-        tiers = [_any_in_row(memories.marked[:, memories.columns(tier)]) for tier in Tier]
+        tiers = [memories.marked[:, columns].any(axis=1) for columns in memories.columns]
         tiers[Tier.SEMANTIC] |= self._fetched
         self._lineage.carrying = tiers[0] | tiers[1] | tiers[2]
         masks = [self._lineage.carrying, *tiers]
@@ -149,7 +149,7 @@ def _as_wanted(outcomes: Outcomes, wanted: np.ndarray) -> np.ndarray:
 
 def _any_in_row(mask: np.ndarray) -> np.ndarray:
     """`mask.any(axis=1)`, several times faster for short rows."""
-    return mask.astype(np.float32) @ np.ones(mask.shape[1], np.float32) > 0
+    return np.ascontiguousarray(mask.T).any(axis=0)
 
 
 def _ratio(part: float, whole: float) -> float | None:
