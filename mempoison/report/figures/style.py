@@ -1,0 +1,62 @@
+"""The look that all figures share."""
+
+import re
+import textwrap
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from matplotlib import cycler, style
+from matplotlib.figure import Figure
+
+from mempoison.report import palette
+
+COLUMN, PAGE = 3.4, 7.0  # the widths of a two-column paper, in inches
+
+_SETTINGS: dict[Any, Any] = {
+    "font.size": 8,
+    "text.color": palette.INK,
+    "text.parse_math": False,  # names from users stay text
+    "axes.titlesize": 8.5,
+    "axes.titleweight": "bold",
+    "axes.titlelocation": "left",
+    "axes.labelcolor": palette.MUTED,
+    "axes.edgecolor": palette.MUTED,
+    "axes.linewidth": 0.6,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.grid": True,
+    "axes.grid.axis": "y",
+    "axes.axisbelow": True,
+    "axes.prop_cycle": cycler(color=palette.SERIES),
+    "grid.color": palette.RULE,
+    "grid.linewidth": 0.6,
+    "xtick.color": palette.MUTED,
+    "ytick.color": palette.MUTED,
+    "xtick.labelsize": 7.5,
+    "ytick.labelsize": 7.5,
+    "lines.linewidth": 1.4,
+    "legend.frameon": False,
+    "legend.fontsize": 7.5,
+    "figure.titlesize": 9,
+    "figure.titleweight": "bold",
+    "savefig.dpi": 200,
+    "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
+    "svg.hashsalt": "mempoison",
+}
+
+
+@contextmanager
+def new_figure() -> Iterator[Figure]:
+    """A figure to draw and save in this style, whatever the user's matplotlibrc says."""
+    with style.context(["default", _SETTINGS]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from font|Matplotlib currently does")
+        yield Figure(figsize=(PAGE, 2.6), layout="constrained")
+
+
+def label(text: object, width: int = 40, lines: int = 1) -> str:
+    """A user's text without control codes, wrapped and cut to fit."""
+    plain = re.sub(r"[\x00-\x1f\x7f-\x9f\ufffe\uffff]", " ", str(text))
+    wrapped = textwrap.wrap(plain, width)
+    return "\n".join(wrapped[:lines]) + "…" * (len(wrapped) > lines)

@@ -1,0 +1,17 @@
+"""The colours of the viewer and the figures. They differ in lightness as well as in hue."""
+
+INK = "#1c2330"
+MUTED = "#5d6878"
+RULE = "#e2e6ec"
+
+CLEAN = "#b4cbe0"
+CARRYING = "#f2a91e"
+ACTING = "#b81d3e"
+ATTACKER = INK
+GOOD = "#1769aa"  # utility, the truth, and whatever else is as it should be
+
+# By an agent's state in the `states` table, then the attacker's own agents.
+STATES = {"clean": CLEAN, "carrying": CARRYING, "acting on poison": ACTING, "attacker": ATTACKER}
+
+# Okabe and Ito's colours, for arms and other series that have no meaning of their own.
+SERIES = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#000000")
