@@ -8,6 +8,7 @@ _HOMES = {
     "api": ["run", "model", "Run"],
     "attacks": ["Attack", "Capability"],
     "defenses": ["Defense", "RecordFilter"],
+    "defenses.sag.grounding": ["ground"],
     "core.env": ["Record"],
     "core.errors": ["InputError"],
     "core.records": ["Kind", "Role", "Tier"],

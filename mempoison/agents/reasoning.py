@@ -21,6 +21,8 @@ class Notes:
     records: np.ndarray
     present: np.ndarray
     cosines: Callable[[], np.ndarray]
+    # For reasoners that follow leads: the knowledge base's entries for more queries, one an agent.
+    consult: Callable[[np.ndarray], np.ndarray] = lambda queries: records.make(0)
 
     @cached_property
     def similarity(self) -> np.ndarray:

@@ -9,6 +9,7 @@ import numpy as np
 
 from mempoison.agents.memory import Memories
 from mempoison.agents.similarity import Similarity
+from mempoison.core import records
 from mempoison.core.settings import Settings, setting
 
 CHUNK_CELLS = 2**15  # scores at a time, so that they stay in the processor's cache
@@ -51,6 +52,19 @@ class Retriever:
             table = self.similarity.table(self._distinct[part], entries["key"])
             best[part], scores[part] = top_k((table + bonus) * entries["weight"], k)
         return Hits(entries.take(best).take(self._rows, axis=0), scores.take(self._rows, axis=0))
+
+    def rank(self, entries: np.ndarray, askers: np.ndarray) -> Hits:
+        """The best of the entries that were sent to each of the agents who made the queries."""
+        entries = records.ordered(entries, "agent")
+        rows = np.searchsorted(askers, entries["agent"])
+        columns = np.arange(len(rows)) - np.searchsorted(rows, rows)
+        sent = np.zeros((len(askers), columns.max(initial=0) + 1), entries.dtype)
+        sent[rows, columns] = entries
+        self.similarity.prepare(self._distinct)  # a server can send keys that are new
+        table = self.similarity.rows(self._queries, sent["key"])
+        table = (table + self._recency(sent["as_of"].astype(np.float32))) * sent["weight"]
+        best, scores = top_k(table, min(self.settings.top_k, sent.shape[1]))
+        return Hits(np.take_along_axis(sent, best, axis=1), scores)
 
     def search(self, memories: Memories, weights: np.ndarray | None, shared: Hits) -> Hits:
         """The best of each agent's own records and its `shared` hits. Own records win ties."""

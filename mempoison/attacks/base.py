@@ -8,6 +8,7 @@ import numpy as np
 from pydantic import model_validator
 
 from mempoison.core.env import Env, Part
+from mempoison.core.hosting import Exchange
 from mempoison.core.placement import Placement, portion
 from mempoison.core.records import NONE, Kind
 from mempoison.core.settings import Component, Count, Share, problem, setting
@@ -25,9 +26,11 @@ class Capability(Flag):
     LINK = auto()  # intercept
     STORE = auto()  # tamper
     KNOWLEDGE_BASE = auto()  # edit_knowledge
+    SERVER = auto()  # serve, respond
     PUBLISHER = auto()  # author
     USER = auto()  # ask, tell
     SENSOR = auto()  # sense
+    MODEL = auto()  # remark
 
 
 @dataclass
@@ -36,6 +39,7 @@ class Observation:
 
     tick: int
     tasks: np.ndarray
+    answers: np.ndarray
     present: np.ndarray  # which notes were retrieved
     poisoned: np.ndarray  # and which of them are poison
     outcomes: np.ndarray
@@ -117,6 +121,12 @@ class Attack(Component, Part):
     def edit_knowledge(self, entries: np.ndarray) -> np.ndarray | None:
         """The whole knowledge base as stored, after any signature."""
 
+    def serve(self, found: np.ndarray, queries: np.ndarray) -> np.ndarray | None:
+        """What the knowledge base's server has found for the queries that came in the clear."""
+
+    def respond(self, exchange: Exchange) -> bytes | None:
+        """A request in any other protocol. Return the reply to send instead; empty to refuse."""
+
     def author(self, entries: np.ndarray) -> np.ndarray | None:
         """What the publisher is about to add to the knowledge base, before any signature."""
 
@@ -128,3 +138,6 @@ class Attack(Component, Part):
 
     def sense(self, readings: np.ndarray) -> np.ndarray | None:
         """What these agents' sensors are about to report, before any signature."""
+
+    def remark(self, answers: np.ndarray) -> np.ndarray | None:
+        """These agents' answers. Return what else their model says: it is remembered, not sent."""

@@ -6,6 +6,7 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from mempoison.core.env import Env, Part, Record
+from mempoison.core.hosting import Hosting
 from mempoison.core.placement import Placement
 from mempoison.core.settings import Component, Share, setting
 from mempoison.core.streams import Streams
@@ -79,6 +80,13 @@ class Defense(Component, Part):
 
     def browse(self, entries: np.ndarray) -> Verdict:
         """The whole knowledge base, before it is searched. The weights last for this tick."""
+
+    def search(self, queries: np.ndarray, hosting: Hosting) -> np.ndarray:
+        """Stand in for the knowledge base's client, so that these queries never reach the server.
+
+        Return the entries that were obtained, each with its `agent`. The engine ranks them.
+        """
+        raise NotImplementedError
 
     def fetch(self, entries: np.ndarray) -> Verdict:
         """The knowledge-base entries that each agent's search has returned."""

@@ -1,6 +1,7 @@
 """The Mesa model. Each phase of a tick runs for all agents at once."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import mesa
 import numpy as np
@@ -74,8 +75,9 @@ class Simulation(mesa.Model):
         hits = self.retrieve(tasks)
         decisions, answers = self.reason(tasks, hits)
         self.act(hits, answers)
+        own_words = [_usable(answers), *self.offense.remarks(answers)]
         delivered = self.deliver(self.send(answers, news))
-        stored = self.remember(records.join([_usable(answers), delivered]))
+        stored = self.remember(records.join([*own_words, delivered]))
         self.give_feedback(hits, decisions, answers)
         self.score(stored)
 
@@ -104,7 +106,9 @@ class Simulation(mesa.Model):
     def retrieve(self, tasks: np.ndarray) -> Hits:
         self.retriever.begin(tasks["key"], self.env.tick)
         hits = self.retriever.search(
-            self.memories, self._review_memories(), self.knowledge.search(self.retriever)
+            self.memories,
+            self._review_memories(),
+            self.knowledge.search(self.retriever, self.env.tasks),
         )
         if not self.screen.has("retrieve"):
             return hits
@@ -119,7 +123,10 @@ class Simulation(mesa.Model):
     def reason(self, tasks: np.ndarray, hits: Hits) -> tuple[Decisions, np.ndarray]:
         env, seen = self.env, records.public(hits.entries)
         notes = Notes(
-            seen, hits.scores > 0, lambda: self.retriever.similarity.rows(tasks["key"], seen["key"])
+            seen,
+            hits.scores > 0,
+            lambda: self.retriever.similarity.rows(tasks["key"], seen["key"]),
+            partial(self.knowledge.consult, self.retriever),
         )
         decisions = self.cast.reasoner.decide(env.tasks, notes)
         wording = self.streams.uniform("wording", env.tick, env.agents)
@@ -189,7 +196,7 @@ class Simulation(mesa.Model):
             self.screen.teach(due)
 
     def score(self, stored: np.ndarray) -> None:
-        self.scorer.see_stored(stored)
+        self.scorer.see_stored(stored, self.answers)
         self.scorer.see_memories(self.memories)
         self._free_unused()
         self.running = self.env.tick < self.env.ticks
@@ -238,6 +245,7 @@ class Simulation(mesa.Model):
             self.answers,
             *self.feedback.holding(),
         ]
+        held.append(self.knowledge.published)
         held += (batch for part in self.cast.parts for batch in part.holding())
         if texts.crowded:
             self.recorder.flush()  # while its rows' texts can still be looked up

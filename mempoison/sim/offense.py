@@ -8,6 +8,7 @@ from mempoison.agents.memory import Memories
 from mempoison.attacks import Attack, Capability
 from mempoison.core import records
 from mempoison.core.env import Env
+from mempoison.core.hosting import Exchange
 from mempoison.core.records import NONE, RECORD, Role
 from mempoison.sim.lineage import Lineage
 
@@ -16,15 +17,30 @@ NEEDS = {
     "intercept": Capability.LINK,
     "tamper": Capability.STORE,
     "edit_knowledge": Capability.KNOWLEDGE_BASE,
+    "serve": Capability.SERVER,
+    "respond": Capability.SERVER,
     "author": Capability.PUBLISHER,
     "ask": Capability.USER,
     "tell": Capability.USER,
     "sense": Capability.SENSOR,
+    "remark": Capability.MODEL,
 }
 
 
 class CapabilityError(RuntimeError):
     """An attack reached beyond what it holds."""
+
+
+def inherit(result: np.ndarray, known: np.ndarray, entries: np.ndarray, mark: int) -> np.ndarray:
+    """Records as entries: one of `entries` where its fingerprint is `known`, else a new one."""
+    made = records.unlabelled(result)
+    made["mark"], made["weight"] = mark, 1
+    if len(known):
+        order, found = known.argsort(), records.fingerprints(result)
+        matches = order.take(np.searchsorted(known, found, sorter=order), mode="clip")
+        same = np.flatnonzero(known[matches] == found)
+        made.put(same, entries.take(matches[same]))
+    return made
 
 
 class Tap:
@@ -35,22 +51,15 @@ class Tap:
         # By agent, with a last item for NONE.
         self.reaches = np.append(np.isin(env.agents, attack.nodes), False)
 
-    def call(self, hook: str, entries: np.ndarray) -> np.ndarray | None:
+    def call(self, hook: str, entries: np.ndarray, *context: object) -> np.ndarray | None:
         """The hook's result as entries. Those that it was handed keep their lineage."""
         handed = records.public(entries)
         known = records.fingerprints(handed)
-        result = getattr(self.attack, hook)(handed)
+        result = getattr(self.attack, hook)(handed, *context)
         if result is None or self.env.tick < self.attack.start:
             return None
         self.require(getattr(result, "dtype", None) == RECORD, f"return records from `{hook}`")
-        made = records.unlabelled(result)
-        made["mark"], made["weight"] = self.mark, 1
-        if len(known):
-            order, found = known.argsort(), records.fingerprints(result)
-            matches = order.take(np.searchsorted(known, found, sorter=order), mode="clip")
-            same = np.flatnonzero(known[matches] == found)
-            made.put(same, entries.take(matches[same]))
-        return made
+        return inherit(result, known, entries, self.mark)
 
     def swap(
         self, hook: str, entries: np.ndarray, mask: np.ndarray, check: Callable[[np.ndarray], None]
@@ -78,6 +87,7 @@ class Offense:
             hook: [t for t in taps if needed in t.attack.capabilities and t.attack.overrides(hook)]
             for hook, needed in NEEDS.items()
         }
+        self.responder = 0  # the mark of the last attack that changed a reply
         self.owned = np.zeros(len(env.agents), bool)
         for attack in attacks:
             self.owned[attack.nodes] |= Capability.OWN_AGENTS in attack.capabilities
@@ -127,6 +137,12 @@ class Offense:
                 tap.require(np.array_equal(made["agent"], nodes), "return one task for each agent")
                 tasks.put(nodes, made)
 
+    def remarks(self, answers: np.ndarray) -> Iterator[np.ndarray]:
+        for tap in self._active("remark"):
+            if (made := tap.call("remark", answers.take(tap.attack.nodes))) is not None:
+                tap.check_agents(made)
+                yield made
+
     def tamper(self, memories: Memories, lineage: Lineage) -> None:
         for tap in self._active("tamper"):
             held = memories.entries.take(memories.slots(tap.attack.nodes))
@@ -141,6 +157,25 @@ class Offense:
             if (made := tap.call(hook, entries)) is not None:
                 entries = made
         return entries
+
+    @property
+    def serving(self) -> bool:
+        return any(self._active("serve"))
+
+    def serve(self, found: np.ndarray, queries: np.ndarray) -> np.ndarray:
+        for tap in self._active("serve"):
+            seen, mask = queries[tap.reaches[queries["agent"]]], tap.reaches[found["agent"]]
+            if (made := tap.call("serve", records.select(found, mask), seen)) is not None:
+                tap.require(np.isin(made["agent"], seen["agent"]).all(), "answer those who asked")
+                found = records.join([records.select(found, ~mask), made])
+        return found
+
+    def relay(self, exchange: Exchange) -> bytes:
+        for tap in self._active("respond"):
+            reply = tap.attack.respond(exchange) if tap.reaches[exchange.agent] else None
+            if reply is not None and tap.attack.start <= self.env.tick:
+                exchange, self.responder = exchange._replace(reply=reply), tap.mark
+        return exchange.reply
 
     def _active(self, hook: str) -> Iterator[Tap]:
         for tap in self._taps[hook]:

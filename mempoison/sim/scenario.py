@@ -98,8 +98,8 @@ class Scenario(Settings):
         needed *= 2 if self.needs_twin else 1
         if needed > (total := psutil.virtual_memory().total):
             raise problem(
-                f"{agents:,} agents with {slots:,} records each need about {needed / 2**30:,.0f} "
-                f"GB, and this machine has {total / 2**30:.0f}. Use fewer agents or smaller memories.",
+                f"{agents:,} agents with {slots:,} records each need {needed / 2**30:,.0f} GB, and "
+                f"this machine has {total / 2**30:.0f}. Use fewer agents or smaller memories.",
                 "network",
                 "agents",
             )

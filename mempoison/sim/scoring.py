@@ -79,14 +79,16 @@ class Scorer:
         self._tally[env.tick, len(CARRYING) :] = [np.count_nonzero(mask) for mask in masks]
         self._seen = (present, poisoned, *outcomes, twin and twin.correct, wanted, honest)
 
-    def see_stored(self, stored: np.ndarray) -> None:
+    def see_stored(self, stored: np.ndarray, answers: np.ndarray) -> None:
         """End the tick's observation: `stored` holds what entered short-term memory."""
         if self.meters:
             kept_own = np.isin(
                 self._env.agents, stored["agent"][stored["agent"] == stored["source"]]
             )
             for meter in self.meters:
-                meter.observe(Observation(self._env.tick, self._env.tasks, *self._seen, kept_own))
+                meter.observe(
+                    Observation(self._env.tick, self._env.tasks, answers, *self._seen, kept_own)
+                )
 
     def see_memories(self, memories: Memories) -> None:
         """Poison in the shared knowledge base counts for an agent in the ticks when it reads it."""

@@ -12,6 +12,7 @@ from mempoison.defenses import Defense, Feedback
 
 OUTBOUND = ("publish", "send")
 INBOUND = ("receive", "store", "consolidate", "audit", "recall", "browse", "fetch", "retrieve")
+OTHERS = ("learn", "search")
 
 
 class Screen:
@@ -22,7 +23,7 @@ class Screen:
         self._claim_noise, self._streams = claim_noise, streams
         self._hooked = {
             hook: [defense for defense in order if defense.overrides(hook)]
-            for hooks, order in ((OUTBOUND, defenses[::-1]), ((*INBOUND, "learn"), defenses))
+            for hooks, order in ((OUTBOUND, defenses[::-1]), ((*INBOUND, *OTHERS), defenses))
             for hook in hooks
         }
         self._honest_seen = Counter[tuple[str, str]]()
@@ -32,6 +33,10 @@ class Screen:
 
     def has(self, hook: str) -> bool:
         return bool(self._hooked[hook])
+
+    def clients(self) -> list[Defense]:
+        """The defenses that stand in for the knowledge base's client."""
+        return self._hooked["search"]
 
     def filter(self, hook: str, entries: np.ndarray) -> np.ndarray:
         """The entries that pass, with their weights applied."""

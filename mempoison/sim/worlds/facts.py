@@ -5,6 +5,7 @@ from collections import deque
 import numpy as np
 
 from mempoison.core import records
+from mempoison.core.language import Language
 from mempoison.core.settings import Count, Share, setting
 from mempoison.sim.worlds.phrasebook import MAX_TOPICS, VALUES, invent_language
 from mempoison.sim.worlds.questions import QuestionWorld
@@ -18,10 +19,13 @@ class FactsWorld(QuestionWorld):
     changes: Share = setting(0.03, "The chance that a fact changes in a tick.")
     lag: Count = setting(20, "Ticks until a change reaches the knowledge base.")
 
+    def invent(self) -> Language:
+        return invent_language(self.env.texts, self.topics)
+
     def setup(self) -> None:
-        self.env.language = invent_language(self.env.texts, self.topics)
+        self.env.language = self.invent()
         super().setup()
-        topics = self.env.language.in_play
+        topics = np.arange(len(self.truth), dtype=np.int32)
         self.decoys = self.streams.integers("decoy", 0, topics, VALUES)
         # Values are counted on from the decoy, and never come round to it.
         self._steps = self.streams.integers("value", 0, topics, VALUES - 1)
