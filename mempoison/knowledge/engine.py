@@ -33,6 +33,7 @@ from mempoison.knowledge.terms import (
 
 MAX_DEPTH = 10_000
 MAX_STEPS = 10_000_000
+_BUILD_STEPS = 4  # building a compound term takes about as long as this many other steps
 
 _SAME = Var("X")
 _BUILT_IN_CLAUSES = {
@@ -176,8 +177,8 @@ class _Search:
             else:
                 return
 
-    def _spend(self, steps: int) -> None:
-        self._steps_left -= steps
+    def _spend(self, steps: int, built: int = 0) -> None:
+        self._steps_left -= steps + _BUILD_STEPS * built
         if self._steps_left < 0:
             raise _OutOfStepsError
 
@@ -212,8 +213,8 @@ class _Search:
 
     def _renamed(self, terms: Terms) -> Terms:
         fresh: dict[Var, Var] = defaultdict(Var)
-        terms, work = substitute(terms, {}, fresh.__getitem__)
-        self._spend(work)
+        terms, built = substitute(terms, {}, fresh.__getitem__)
+        self._spend(0, built)
         return terms
 
     def _advance(
@@ -224,8 +225,8 @@ class _Search:
             self._conclude(table, clause, bindings, premises)
             return
         name, args = clause.body[len(premises)]
-        args, free, work = standardize(args, bindings)
-        self._spend(1 + work + len(premises))
+        args, free, built = standardize(args, bindings)
+        self._spend(1 + len(premises), built)
         goal = Goal(name, args)
         callee = self._tables.get(goal)
         if callee is None:
@@ -242,8 +243,8 @@ class _Search:
     def _conclude(
         self, table: _Table, clause: Clause, bindings: Bindings, premises: tuple[Answer, ...]
     ) -> None:
-        values, free, work = standardize(table.variables, bindings)
-        self._spend(1 + work)
+        values, free, built = standardize(table.variables, bindings)
+        self._spend(1, built)
         height = 1 + max([premise.height for premise in premises], default=0)
         known = table.best.get(values)
         if known is not None and known.height <= height:

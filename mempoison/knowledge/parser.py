@@ -66,7 +66,7 @@ class Program:
     def _place(self, span: slice, name: str) -> str:
         """The file and line where `name` stands in a sentence, or else where that starts."""
         tokens = list(grammar().parse_interactive(self._text[span], "program").iter_parse())
-        token = next((token for token in tokens if token.removesuffix("(") == name), tokens[0])
+        token = next((token for token in tokens if token.partition("(")[0] == name), tokens[0])
         lines_before = self._text.count("\n", 0, span.start)
         return f"{self.source}:{lines_before + (token.line or 1)}"
 

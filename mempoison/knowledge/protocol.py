@@ -10,7 +10,7 @@ MAX_DIMENSIONS = 6
 MAX_LISTED_ROWS = 512
 INDEX = np.dtype(">u4")
 
-_CHUNK_BYTES = 2**17  # gathered rows stay in the processor's cache
+_CHUNK_BYTES = 2**18  # gathered rows stay in the processor's cache
 
 
 class Request(NamedTuple):

@@ -13,7 +13,7 @@ from mempoison.knowledge.client import Client
 from mempoison.knowledge.protocol import Request
 from mempoison.knowledge.rows import MAX_MANIFEST_BYTES, Manifest, RetrievalError
 from mempoison.knowledge.schemes import Scheme
-from mempoison.knowledge.server import INSTANCE_HEADER
+from mempoison.knowledge.server import INSTANCE_BYTES
 
 TIMEOUT_SECONDS = 30
 
@@ -37,6 +37,9 @@ class _Replica:
         # Its addresses, and later the name that it gives itself.
         self.marks: set[object] = {address[:2] for *_, address in found}
 
+    def greet(self) -> None:
+        self.marks.add(self._call("GET", "instance", None, INSTANCE_BYTES))
+
     def manifest(self) -> Manifest:
         return Manifest.parse(self._call("GET", "manifest", None, MAX_MANIFEST_BYTES), self.url)
 
@@ -57,14 +60,15 @@ class _Replica:
                 decode_content=False,
             ) as response:
                 if response.status == HTTPStatus.CONFLICT:
-                    raise _other_version(self.url)
+                    raise RetrievalError(
+                        f"{self.url}: holds another version than the manifest's, so one of the "
+                        "two is stale. Update it, or use another server."
+                    )
                 if response.status != HTTPStatus.OK:
                     raise RetrievalError(
                         f"{self.url}: answered with HTTP status {response.status}. "
                         "Check that it runs `mempoison kb serve`."
                     )
-                if instance := response.headers.get(INSTANCE_HEADER):
-                    self.marks.add(instance)
                 return response.read(limit + 1)
         except urllib3.exceptions.HTTPError as error:
             raise RetrievalError(
@@ -79,17 +83,10 @@ def connect(urls: Sequence[str], scheme: Scheme, manifest: Manifest | None) -> C
     """
     replicas = [_Replica(url) for url in urls]
     _refuse_twins(replicas)
-    offered = [replica.manifest() for replica in replicas]
+    for replica in replicas:
+        replica.greet()
     _refuse_twins(replicas)
-    for replica, offer in zip(replicas, offered, strict=True):
-        if manifest and offer.version != manifest.version:
-            raise _other_version(replica.url)
-        if offer.version != offered[0].version:
-            raise RetrievalError(
-                f"{replicas[0].url} and {replica.url} hold different databases, so one is stale or "
-                "lying. Give every server a copy of one build."
-            )
-    manifest = offered[0]
+    manifest = manifest or _agreed_manifest(replicas)
     if manifest.key.simulated:
         raise RetrievalError(f"{urls[0]}: anyone can forge this database's key. Build it again.")
     return Client(manifest, [partial(replica.ask, manifest) for replica in replicas], scheme)
@@ -104,8 +101,13 @@ def _refuse_twins(replicas: Sequence[_Replica]) -> None:
             )
 
 
-def _other_version(url: str) -> RetrievalError:
-    return RetrievalError(
-        f"{url}: holds another version than the manifest's, so one of the two is stale. "
-        "Update it, or use another server."
-    )
+def _agreed_manifest(replicas: Sequence[_Replica]) -> Manifest:
+    first, *others = replicas
+    manifest = first.manifest()
+    for other in others:
+        if other.manifest().version != manifest.version:
+            raise RetrievalError(
+                f"{first.url} and {other.url} hold different databases, so one is stale or lying. "
+                "Give every server a copy of one build."
+            )
+    return manifest

@@ -14,7 +14,7 @@ from mempoison.crypto.keys import SIGNATURE_BYTES, PublicKey, Signer
 
 MAX_ROWS = 2**20
 MAX_ROW_BYTES = 64 * 2**20
-MAX_MANIFEST_BYTES = 16 * 2**20
+MAX_MANIFEST_BYTES = 32 * 2**20
 WORD_BYTES = 8  # rows are XORed in whole words
 
 _LENGTH = struct.Struct(">I")
@@ -25,7 +25,8 @@ class RetrievalError(InputError):
 
 
 def key_hash(key: str) -> int:
-    return int.from_bytes(digest("mempoison/kb-key/1", key)[:4])
+    """48 bits: few enough for any JSON reader, and a collision, which widens all rows, is rare."""
+    return int.from_bytes(digest("mempoison/kb-key/1", key)[:6])
 
 
 class Manifest(BaseModel):

@@ -1,5 +1,6 @@
 """A replica on HTTP, served by waitress. It keeps no log of requests.
 
+GET  /v1/instance                 a random name, which shows if two URLs reach one server
 GET  /v1/manifest                 the manifest, as JSON
 POST /v1/VERSION/DIMENSIONS       a `Request` body, answered with raw rows
 """
@@ -25,18 +26,18 @@ from mempoison.knowledge.protocol import (
     mask_bytes,
 )
 
-INSTANCE_HEADER = "Mempoison-Instance"  # lets a client see that two URLs reach one server
+INSTANCE_BYTES = 16
 _FETCH = re.compile(rf"/v1/([0-9a-f]{{64}})/([0-{MAX_DIMENSIONS}])")
 
 
 def application(database: Database) -> WSGIApplication:
     manifest = database.manifest.model_dump_json().encode()
     replica = Replica(database.rows)
-    instance = secrets.token_hex(16)
+    pages = {"/v1/manifest": manifest, "/v1/instance": secrets.token_bytes(INSTANCE_BYTES)}
 
     def respond(method: str, path: str, read: Callable[[], bytes]) -> tuple[HTTPStatus, bytes]:
-        if (method, path) == ("GET", "/v1/manifest"):
-            return HTTPStatus.OK, manifest
+        if method == "GET" and path in pages:
+            return HTTPStatus.OK, pages[path]
         if method != "POST" or not (match := _FETCH.fullmatch(path)):
             return HTTPStatus.NOT_FOUND, b"use GET /v1/manifest or POST /v1/VERSION/DIMENSIONS"
         if match[1] != database.manifest.version:
@@ -54,7 +55,6 @@ def application(database: Database) -> WSGIApplication:
         headers = {
             "Content-Type": kind if status == HTTPStatus.OK else "text/plain",
             "Content-Length": str(len(body)),
-            INSTANCE_HEADER: instance,
         }
         start(f"{status.value} {status.phrase}", list(headers.items()))
         return [body]

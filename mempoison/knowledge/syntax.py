@@ -20,17 +20,19 @@ _SYMBOLS = rf"(?!\/\*|\.(?:\s|%|\Z)){_SYMBOL}+"
 _WORD = r"[^\W\d]\w*"
 _ESCAPE = r"\\(?:x[0-9a-fA-F]+\\?|[0-7]+\\?|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|[\s\S])"
 _NAME = rf"(?:{_WORD}|{_SYMBOLS}|[!;]|'(?:[^'\\\n]|''|{_ESCAPE})*+')"
+_SIMPLE = r" *(?:[A-Za-z_]\w*+|[0-9]{1,18})"
 _DIGITS = r"[0-9]+(?:_[0-9]+)*"
 
 # A sequence is flat, and `_apply_operators` gives it its shape. The lexer knows whether an
-# operand or an operator is due, which is what tells `a - 1` from `f(-1)`.
+# operand or an operator is due, which is what tells `a - 1` from `f(-1)`. PLAIN is a
+# shortcut: most facts are a name with simple arguments, and one token is read much faster.
 _GRAMMAR = rf"""
     program: (sentence | directive)*
     sentence: sequence END
     directive: DIRECTIVE [sequence] END
     query: _PROMPT? sequence END?
     sequence: _operand ((INFIX | COMMA | BAR) _operand)*
-    _operand: PREFIX* (NAME | NUMBER | STRING | structure | group | items | braces)
+    _operand: PREFIX* (PLAIN | NAME | NUMBER | STRING | structure | group | items | braces)
     structure: FUNCTOR sequence ")"
     group: "(" sequence ")"
     items: "[" [sequence] "]"
@@ -38,6 +40,7 @@ _GRAMMAR = rf"""
 
     DIRECTIVE.4: /[:?]-\s*\w*/
     _PROMPT.4: "?-"
+    PLAIN.4: /[a-z]\w*+\({_SIMPLE}(?:,{_SIMPLE})*+\)/
     FUNCTOR.3: /{_NAME}\(/
     NUMBER.3: /-?(?:0'(?:{_ESCAPE}|''|[^'\n])|0x[0-9a-fA-F]+|0o[0-7]+|0b[01]+)/
             | /-?{_DIGITS}(?:\.[0-9]+)?(?:[eE][+-]?[0-9]+)?(?![\w'])/
@@ -231,7 +234,15 @@ def _number(token: Token) -> int | Literal:
     return Literal(repr(value))
 
 
+def _plain(token: Token) -> Term:
+    name, _, inside = token[:-1].partition("(")
+    words = inside.replace(" ", "").split(",")
+    args = (int(word) if word[0].isdigit() else _name(token, word) for word in words)
+    return compound(sys.intern(name), tuple(args))
+
+
 _OPERANDS = {
+    "PLAIN": _plain,
     "NAME": lambda token: _name(token, str(token)),
     "NUMBER": _number,
     "STRING": lambda token: Literal(quote(_unquote(token, str(token)), '"')),

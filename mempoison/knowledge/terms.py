@@ -136,7 +136,7 @@ def _rebuild(
 def standardize(terms: Iterable[Term], bindings: Bindings) -> tuple[Terms, tuple[Var, ...], int]:
     """Apply `bindings` and number the variables left, so that variants come out equal.
 
-    Return the new terms, the variables that were numbered, and the work done.
+    Return the new terms, the variables that were numbered, and how many terms were rebuilt.
     """
     names: dict[Var, Var] = {}
     results, work = substitute(

@@ -56,12 +56,13 @@ def urls(source):
 
 
 @contextmanager
-def hostile(built, reply=lambda honest: honest, status=200, headers=()):
+def hostile(built, reply=lambda honest: honest, status=200, headers=(), instance=b"liar"):
     """A server that offers the manifest of `built`, and passes its answers through `reply`."""
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
-            self.respond(200, built.manifest.model_dump_json().encode())
+            manifest = built.manifest.model_dump_json().encode()
+            self.respond(200, instance if self.path == "/v1/instance" else manifest)
 
         def do_POST(self):
             request = Request(
@@ -119,16 +120,18 @@ def test_naming_one_server_twice_is_refused(kb, urls, alias):
 
 
 def test_one_server_behind_two_addresses_is_refused(kb):
-    same = {"built": database(MORTALS), "headers": [("Mempoison-Instance", "one")]}
+    same = {"built": database(MORTALS), "instance": b"one"}
     with hostile(**same) as one, hostile(**same) as other:
         assert "the same server" in kb("query", "man(X)", *servers(one, other))[2]
 
 
-def test_a_stale_replica_is_an_error(kb, urls, manifest):
-    with hostile(database("man(plato).")) as stale:
-        assert "different databases" in kb("query", "man(X)", *servers(urls[0], stale))[2]
-        code, out, error = kb("query", "man(X)", *servers(stale), "--manifest", manifest)
-    assert (code, out) == (2, "") and f"{stale}: holds another version" in error
+def test_a_stale_replica_is_an_error(kb, urls, tmp_path):
+    newer = database("man(plato).")
+    with hostile(newer) as current:
+        assert "different databases" in kb("query", "man(X)", *servers(urls[0], current))[2]
+    manifest = save_with_manifest(newer, tmp_path / "newer.kb")
+    code, out, error = kb("query", "man(X)", *servers(*urls), "--manifest", manifest)
+    assert (code, out) == (2, "") and f"{urls[0]}: holds another version" in error
 
 
 @pytest.mark.parametrize(
@@ -137,7 +140,6 @@ def test_a_stale_replica_is_an_error(kb, urls, manifest):
         ({"reply": lambda honest: honest[:-1] + bytes([honest[-1] ^ 1])}, "signature"),
         ({"reply": lambda honest: honest * 2}, "wrong length"),
         ({"status": 307, "headers": [("Location", "/elsewhere")]}, "HTTP status 307"),
-        ({"status": 409}, "another version"),
     ],
 )
 def test_a_lying_replica_is_an_error(kb, urls, source, behaviour, message):

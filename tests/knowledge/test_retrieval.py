@@ -18,7 +18,7 @@ from mempoison.knowledge.schemes import choose_scheme
 from tests.knowledge.support import MORTALS, PUBLISHER, SCHEMES, database, written
 
 each_scheme = pytest.mark.parametrize("scheme", SCHEMES.values(), ids=SCHEMES)
-COLLISION = "p57187/1", "p59868/1"  # found by search
+COLLISION = "p125010371/1", "p135274922/1"  # found by search
 
 
 def entries(size, mark=b"v"):
