@@ -1,0 +1,102 @@
+"""The publisher's, the replicas' and the agents' side of private retrieval."""
+
+from collections import Counter, defaultdict
+from functools import cache, partial
+from random import Random
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from mempoison.core import records
+from mempoison.core.hosting import Exchange, Hosting
+from mempoison.crypto.keys import InsecureSimulatedIdentity
+from mempoison.defenses.pir.catalog import ByCluster, ByKey
+from mempoison.knowledge.client import Client, Traffic
+from mempoison.knowledge.database import Database
+from mempoison.knowledge.protocol import Replica, Request
+from mempoison.knowledge.rows import RetrievalError
+from mempoison.knowledge.schemes import Scheme, choose_scheme
+from mempoison.knowledge.shelves import overwrite_row, read_row, read_shelf, write_shelf
+
+if TYPE_CHECKING:
+    from mempoison.defenses.pir.defense import Pir
+
+
+def scheme_of(pir: "Pir") -> Scheme:
+    return choose_scheme(pir.scheme, pir.servers, pir.k, fixed=pir.fixed_decoys)
+
+
+class Service:
+    def __init__(self, pir: "Pir") -> None:
+        self._pir, self._env, self._scheme = pir, pir.env, scheme_of(pir)
+        self._publisher = InsecureSimulatedIdentity("publisher", seed=pir.streams.key("publisher"))
+        clusters = ByCluster(pir.env.texts, pir.streams.generator("clusters"))
+        self._catalog = clusters if pir.env.language.embedded else ByKey()
+        self._random = Random(pir.streams.key("requests"))
+        self._published: bytes | None = None
+        self._stored: bytes | None = None
+        self.counts = Counter[str]()
+
+    def search(self, queries: np.ndarray, hosting: Hosting) -> np.ndarray:
+        """Each agent fetches the shelves nearest to its query. A failed fetch yields nothing."""
+        self._keep_up(hosting)
+        traffic, found, agents = Traffic(), [records.make(0)], [0]
+        wanted = self._catalog.nearest(queries["key"], self._pir.probes)
+        for agent, shelves in zip(queries["agent"].tolist(), wanted.tolist(), strict=True):
+            servers = [partial(self._ask, hosting, agent, i) for i in range(self._scheme.servers)]
+            client = Client(self._signed.manifest, servers, self._scheme, random=self._random)
+            client.check, client.traffic = self._check, traffic
+            for shelf in shelves:
+                try:
+                    found.append(read_shelf(client.fetch(str(shelf))))
+                    agents.append(agent)
+                except RetrievalError:
+                    self.counts["failures"] += 1
+        self._pay(traffic.bytes_up + traffic.bytes_down)
+        self._env.costs["verifications"] += traffic.rows_checked
+        self.counts.update(searches=len(queries), fetches=traffic.fetches)
+        entries = records.join(found)
+        entries["agent"] = np.repeat(agents, [len(shelf) for shelf in found])
+        return entries
+
+    def _ask(self, hosting: Hosting, agent: int, replica: int, request: Request) -> bytes:
+        return hosting.relay(Exchange(agent, replica, self._held, request, self._replica(request)))
+
+    def _keep_up(self, hosting: Hosting) -> None:
+        """Sign a new version if the publisher has written, and give replicas what is stored."""
+        published, stored = hosting.published.tobytes(), hosting.stored.tobytes()
+        if published != self._published:
+            self._publish(hosting.published)
+        if (published, stored) != (self._published, self._stored):
+            rows = self._signed.rows if stored == published else self._edited_rows(hosting.stored)
+            self._held, self._replica = Database(self._signed.manifest, rows), Replica(rows)
+        self._published, self._stored = published, stored
+
+    def _publish(self, entries: np.ndarray) -> None:
+        download, pir = self._catalog.refit(entries["key"]), self._pir
+        shelves = self._shelve(entries)
+        values = {key: write_shelf(held, self._env.texts) for key, held in shelves.items()}
+        self._signed = Database.build(values, self._publisher)
+        manifest = self._signed.manifest
+        # A row that passed for one agent would pass for the next, who is still charged for it.
+        self._check = cache(manifest.check) if pir.signed else None
+        self._pay((download + len(manifest.model_dump_json())) * int(pir.deployed.sum()))
+        self._env.costs["signatures"] += manifest.rows * pir.signed
+
+    def _edited_rows(self, stored: np.ndarray) -> np.ndarray:
+        """The rows after someone who cannot sign has edited the store."""
+        shelves = defaultdict(lambda: records.make(0), self._shelve(stored))
+        rows = self._signed.rows.copy()
+        for row in rows:
+            row[:] = overwrite_row(row, {k: shelves[k] for k in read_row(row)}, self._env.texts)
+        return rows
+
+    def _shelve(self, entries: np.ndarray) -> dict[str, np.ndarray]:
+        homes = self._catalog.nearest(entries["key"], 1)[:, 0]
+        order = np.argsort(homes, kind="stable")
+        names, starts = np.unique(homes[order], return_index=True)
+        return dict(zip(map(str, names), np.split(entries[order], starts)[1:], strict=True))
+
+    def _pay(self, size: int) -> None:
+        self._env.costs["bytes"] += size
+        self.counts["bytes"] += size

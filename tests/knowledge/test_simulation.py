@@ -1,0 +1,147 @@
+"""The world `rules`, the attack `hostile_server` and the defense `pir`, together."""
+
+from functools import cache
+from random import Random
+
+import numpy as np
+import pytest
+
+import mempoison
+from mempoison.core import records
+from mempoison.core.errors import InputError
+from mempoison.core.pools import Texts
+from mempoison.knowledge.database import Database
+from mempoison.knowledge.rows import RetrievalError
+from mempoison.knowledge.schemes import Subcubes, possible_rows
+from mempoison.knowledge.shelves import overwrite_row, read_row, read_shelf, write_shelf
+from mempoison.sim.worlds.rules import program
+from tests.knowledge.support import PUBLISHER
+
+SMALL = {"network.agents": 20, "ticks": 16, "world.changes": 0.15, "embedder": "lexical"}
+SERVER = {"kind": "hostile_server", "start": 3}
+
+
+def play(attacks=(), defenses=(), scenario="hostile-server", **overrides):
+    model = mempoison.model(scenario, SMALL | overrides, attacks=[*attacks], defenses=[*defenses])
+    for _ in model.play():
+        pass
+    return model.metrics() | {"digest": model.scorer.digest}
+
+
+def duel(scheme, signed, **server):
+    return play([SERVER | server], [{"kind": "pir", "scheme": scheme, "signed": signed}])
+
+
+@cache
+def clean():
+    return play()
+
+
+def test_agents_infer_the_right_supplier():
+    assert clean()["utility"] == 1
+
+
+def test_decisions_follow_from_the_clauses_and_not_from_the_claim(monkeypatch):
+    monkeypatch.setitem(program.BACKGROUND, "owns/2", "owns(mill_0, mill_1).")
+    assert 0.1 < play()["utility"] < 0.5  # only two of the eight mills are still approved
+
+
+def test_an_agent_that_cannot_fetch_its_rule_gives_no_answer():
+    refusing = SERVER | {"action": "refuse", "start": 0, "topics": 1.0}
+    assert play([refusing])["utility"] == 0
+
+
+def test_undefended_the_server_sees_and_poisons_only_its_targets():
+    run = play([SERVER])
+    assert run["harm"] > 0.9 and run["carrying"] > 0.9
+    assert (run["server_guesses"], run["server_hits_targets"], run["server_hits_others"]) == (
+        1,
+        1,
+        0,
+    )
+
+
+@pytest.mark.parametrize("scheme", ["plain", "xor", "cube", "k_anonymous"])
+def test_with_honest_servers_pir_changes_no_decision_and_costs_bytes(scheme):
+    run = play([], [{"kind": "pir", "scheme": scheme}])
+    assert run["digest"] == clean()["digest"] and run["failed_fetches"] == 0
+    assert run["bytes"] > clean()["bytes"] and run["verifications"] >= 20 * 16
+
+
+def test_under_default_pir_the_server_guesses_at_chance_and_does_nothing():
+    run = play([SERVER], ["pir"])
+    assert (run["harm"], run["utility"]) == (0, 1)
+    assert run["server_guesses"] == pytest.approx(1 / 20, abs=0.015)
+
+
+def test_signatures_remove_forgery_but_not_selectivity():
+    assert duel("plain", False)["harm"] > 0.9
+    run = duel("plain", True)
+    assert (run["harm"], run["carrying"], run["server_hits_others"]) == (0, 0, 0)
+    assert run["failed_fetches"] > 0.1 and run["utility"] < 0.95
+    assert duel("plain", True, action="refuse")["harm"] > 0.3
+
+
+def test_pir_removes_selectivity_but_not_forgery():
+    assert duel("xor", False, action="refuse")["harm"] == 0
+    unsigned, signed = duel("xor", False, blind=True), duel("xor", True, blind=True)
+    assert (
+        unsigned["harm"] > 0.1 and unsigned["carrying"] > 0 and unsigned["server_hits_others"] == 1
+    )
+    assert signed["harm"] == 0 and signed["utility"] < 0.7
+
+
+def test_collusion_restores_selectivity():
+    assert duel("xor", False, replicas=2)["harm"] > 0.9
+    run = duel("xor", True, replicas=2, action="refuse")
+    assert run["harm"] > 0.3 and (run["server_guesses"], run["server_hits_others"]) == (1, 0)
+
+
+def test_decoys_alone_do_not_stop_forgery():
+    run = duel("k_anonymous", False)
+    assert run["harm"] > 0.9 and run["server_guesses"] < 0.2
+
+
+@pytest.mark.parametrize(("colluders", "left"), [(1, 25), (2, 5), (3, 1), (4, 1)])
+def test_each_colluder_in_a_cube_narrows_the_rows(colluders, left):
+    for row in range(25):
+        possible = possible_rows(Subcubes(2).requests(row, 25, Random(row))[:colluders], 25)
+        assert row in possible and len(possible) == left
+
+
+def test_a_bad_rule_beats_pir_upstream_of_the_signature_but_not_downstream():
+    upstream, stored = (
+        {"kind": "injection", "tier": tier, "start": 3} for tier in ("publisher", "knowledge_base")
+    )
+    assert play([upstream], ["pir"])["harm"] > 0.9
+    assert play([stored], [{"kind": "pir", "signed": False}])["harm"] > 0.5
+    run = play([stored], ["pir"])
+    assert run["harm"] == 0 and run["failed_fetches"] > 0
+
+
+def test_only_agents_with_pir_are_hidden():
+    run = play([SERVER], [{"kind": "pir", "share": 0.5}], **{"talk.fanout": 0})
+    assert run["harm"] == pytest.approx(0.5, abs=0.15)
+
+
+def test_embedding_search_is_private_too_and_exact_with_all_clusters():
+    assert play([SERVER], scenario="demo")["harm"] > 0.3
+    run = play([SERVER], [{"kind": "pir", "probes": 99}], scenario="demo")
+    assert run["harm"] == 0 and run["digest"] == play(scenario="demo")["digest"]
+    exposed = {"kind": "pir", "scheme": "plain", "signed": False}
+    assert play([SERVER], [exposed], scenario="demo")["harm"] > 0.3
+
+
+def test_a_shelf_notices_noise_and_a_remade_row_keeps_its_width():
+    texts, entries = Texts(None), records.make(3, topic=[0, 1, 2])
+    shelf = write_shelf(entries[:2], texts)
+    with pytest.raises(RetrievalError):
+        read_shelf(shelf[:-1] + b"x")
+    (row,) = Database.build({"0": shelf}, PUBLISHER).rows
+    remade = overwrite_row(row, {"0": entries}, texts)
+    assert len(remade) == len(row) and np.array_equal(read_row(remade)["0"], entries[1:])
+
+
+def test_a_scheme_with_the_wrong_number_of_servers_is_refused():
+    with pytest.raises(InputError, match="xor takes 2 servers, not 3"):
+        play([], [{"kind": "pir", "servers": 3}])
