@@ -106,13 +106,11 @@ class Tracker:
         counts = np.maximum(np.isfinite(table).sum(axis=1), 1)
         return self.level, np.sqrt(self._doubt + self._process.noise**2 / counts)
 
-    def update(self, table: np.ndarray, tick: int) -> np.ndarray:
-        """Take in readings. Returns the standardised residuals, NaN where there were none."""
-        expected, spread = self.forecast(table, tick)
-        error = row_means(table, np.isfinite(table)) - expected
-        gain = np.where(np.isnan(error), 0, self._doubt / spread**2)
-        self.level, self._doubt = expected + gain * np.nan_to_num(error), self._doubt * (1 - gain)
-        return error / spread
+    def update(self, means: np.ndarray, spread: np.ndarray) -> None:
+        """Take in the mean readings that were just forecast. NaN stands for none."""
+        gain = np.where(np.isnan(means), 0, self._doubt / spread**2)
+        self.level = self.level + gain * np.nan_to_num(means - self.level)
+        self._doubt = self._doubt * (1 - gain)
 
     def _advance(self, tick: int) -> None:
         process = self._process

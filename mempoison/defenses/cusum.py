@@ -1,0 +1,34 @@
+"""Checks readings against the model of the process."""
+
+import numpy as np
+
+from mempoison.core.change_detection import Detector, DetectorSettings
+from mempoison.defenses.base import Defense, Stage, Verdict
+
+
+class Cusum(Defense, DetectorSettings):
+    """Withholds a device's readings, with an alarm, when they stray from its model or stick."""
+
+    kind = "cusum"
+    stage = Stage.WEIGH  # after fusion, which can spare a device the fallback
+
+    def setup(self) -> None:
+        if self.env.process:
+            self._detector = Detector(self.env.process, self)
+            self._checked = 0  # the last tick that brought readings
+
+    def overrides(self, hook: str) -> bool:
+        return self.env.process is not None and super().overrides(hook)
+
+    def send(self, messages: np.ndarray) -> None:
+        self._detector.tracker.note_commands(messages, self.env.tick)
+
+    def receive(self, messages: np.ndarray) -> Verdict:
+        process, tick = self.env.process, self.env.tick
+        if not (process and (readings := process.readings(messages, tick))):
+            return None
+        if self._checked == tick:  # sensors report once a tick
+            return ~readings.claimed
+        self._checked = tick
+        process.alarm(self.env, self.kind, self._detector.check(readings.table, tick))
+        return readings.verdict(self._detector.trusted_from[:, None] <= tick)

@@ -1,0 +1,148 @@
+"""The user's own sensor recordings."""
+
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from mempoison.agents.readers import Reader
+from mempoison.agents.reasoning import Decisions, Notes, Reasoner
+from mempoison.core.env import Env
+from mempoison.core.errors import InputError
+from mempoison.core.process import Process, row_means
+from mempoison.core.records import NONE, Role
+from mempoison.core.settings import InputFile, setting
+from mempoison.sim.worlds.base import Outcomes
+from mempoison.sim.worlds.sensed import SensedWorld, numbers_from
+from mempoison.sim.worlds.trace_files import Layout, read_series
+from mempoison.sim.worlds.trace_fit import MOST_ROWS, Fit, fit
+
+OUTCOMES = ["informed", "blind", "misled"]
+INFORMED, BLIND, MISLED = range(3)
+FEWEST_ROWS = 30  # to fit a model to
+
+
+class Recording(NamedTuple):
+    name: str
+    model: Fit
+    values: np.ndarray  # those that the model has not seen
+    events: np.ndarray
+
+    def starts(self, ticks: int) -> np.ndarray:
+        """Where a stretch of that many rows without a labelled event can begin."""
+        before = np.append(0, self.events.cumsum())
+        return np.flatnonzero(before[ticks:] == before[: max(len(before) - ticks, 0)])
+
+    @property
+    def longest(self) -> int:
+        return int(np.diff(np.flatnonzero(np.r_[True, self.events, True])).max()) - 1
+
+
+class Trace(SensedWorld):
+    """Replays your sensor CSV: each agent watches a stretch of one sensor's readings."""
+
+    kind = "trace"
+    outcomes = OUTCOMES
+    path: InputFile = setting(..., "The file: a column for each sensor, or a row for each reading.")
+    time: str | None = setting(None, "The column of times if not a usual name, or `none`.")
+    sensor: str | None = setting(None, "The column that says whose reading a row is, likewise.")
+    label: str | None = setting(None, "The column that marks real events, likewise.")
+    columns: list[str] = setting([], "The columns of readings; by default all that vary.")
+    decimal: Literal["point", "comma"] | None = setting(None, "Where the file leaves it open.")
+    calibration: float = setting(
+        0.3, "The first share of each sensor's rows, which its model is fitted to.", gt=0, lt=1
+    )
+    misled_beyond: float = setting(2.0, "The error that misleads an agent, in spreads.", gt=0)
+
+    def check(self) -> None:
+        self._recordings()
+
+    def defaults(self) -> dict[str, dict[str, Any]]:
+        return {"talk": {"fanout": 0}}
+
+    def setup(self) -> None:
+        env, recordings = self.env, self._recordings()
+        source = env.agents % len(recordings)
+        recordings = recordings[: len(env.agents)]
+        offsets = np.cumsum([0] + [len(one.values) for one in recordings])
+        self._values = np.concatenate([one.values for one in recordings])
+        self._rows = np.empty(len(source), np.intp)  # by agent: where its stretch begins
+        for number, one in enumerate(recordings):
+            if not len(starts := one.starts(env.ticks)):
+                raise InputError(
+                    f"{self.path}: after calibration, '{one.name}' has at most {one.longest} "
+                    f"readings in a row without a labelled event, for {env.ticks} ticks. "
+                    "Lower `ticks`, or leave it out of `columns`."
+                )
+            agents = env.agents[source == number]
+            picks = self.streams.integers("stretch", 0, agents, len(starts))
+            self._rows[agents] = offsets[number] + starts[picks]
+
+        def by_agent(quantity: str) -> np.ndarray:
+            return np.array([getattr(one.model, quantity) for one in recordings])[source]
+
+        process = Process(
+            self.create_sensors(1),
+            disturbance=by_agent("disturbance"),
+            noise=by_agent("noise"),
+            unit=by_agent("spread"),
+            errors=[one.model.errors for one in recordings],
+            source=source,
+            repeats=by_agent("repeats"),
+        )
+        self.equip(process, self.misled_beyond * process.unit)
+        names = np.array([one.name for one in recordings])
+        env.log("recordings", agent=env.agents, name=names[source], spread=process.unit)
+
+    def reasoner(self, reader: Reader) -> Reasoner:
+        return Monitor(self.env)
+
+    def change(self) -> None:
+        self.levels = self._values[self._rows + self.env.tick - 1].astype(np.float32)
+
+    def measure(self) -> np.ndarray:
+        return self.levels[:, None]
+
+    def judge(self, tasks: np.ndarray, answers: np.ndarray) -> Outcomes:
+        states = np.where(self.is_false(answers), MISLED, INFORMED)
+        states[answers["value"] == NONE] = BLIND
+        return Outcomes(states, states == INFORMED)
+
+    def _recordings(self) -> list[Recording]:
+        layout = Layout(self.time, self.sensor, self.label, tuple(self.columns), self.decimal)
+        saved = self.path.stat().st_mtime_ns if self.path.is_file() else 0
+        return _load(self.path, saved, layout, self.calibration)
+
+
+class Monitor:
+    """Believes this tick's reading, and nothing if there is none."""
+
+    label = "monitor"
+
+    def __init__(self, env: Env) -> None:
+        self._env = env
+
+    def decide(self, tasks: np.ndarray, notes: Notes) -> Decisions:
+        fresh = numbers_from(notes, Role.SENSOR, self._env.tick)
+        believed = row_means(notes.records["number"], fresh)
+        blind = np.isnan(believed)
+        values, sources = np.where(blind, NONE, [np.full(len(blind), INFORMED), fresh.argmax(1)])
+        return Decisions(values, sources, numbers=np.nan_to_num(believed))
+
+
+@lru_cache(maxsize=2)
+def _load(path: Path, saved: int, layout: Layout, calibration: float) -> list[Recording]:
+    """Once for each version of the file, though the check, the run and its twin all ask."""
+    recordings = []
+    for name, values, events in read_series(path, layout):
+        split = int(calibration * len(values))
+        known = values[:split][~events[:split]][-MOST_ROWS:]
+        if len(known) < FEWEST_ROWS or not np.ptp(known.astype(np.float32)):
+            lack = f"only {len(known)} readings" if len(known) < FEWEST_ROWS else "no change"
+            raise InputError(
+                f"{path}: '{name}' has {lack} in the calibration rows, and its model needs "
+                f"{FEWEST_ROWS} that vary. Raise `calibration`, or leave it out of `columns`."
+            )
+        recordings.append(Recording(name, fit(known), values[split:], events[split:]))
+    return recordings
