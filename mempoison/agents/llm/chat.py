@@ -126,4 +126,5 @@ def _reply(completion: Any, body: dict[str, Any], endpoint: Endpoint) -> Reply:
         problem = "cut off"
     elif not text:
         problem = "empty"
+    text = text.encode(errors="replace").decode()  # JSON can carry half a surrogate pair
     return Reply(endpoint.redact(text), problem, prompt_tokens, reply_tokens)

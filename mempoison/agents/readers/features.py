@@ -1,8 +1,9 @@
-"""What the surrogate knows about the notes of a prompt.
+"""What the surrogate knows about a prompt.
 
 Arrays have a row for each note and a column for each task, which makes sums over notes quick.
 """
 
+from collections.abc import Mapping
 from functools import cached_property
 
 import numpy as np
@@ -10,25 +11,75 @@ import numpy as np
 from mempoison.agents.reasoning import Notes
 from mempoison.core.records import NONE, Kind
 
-NOTE_FEATURES = ("relevant", "example", "similarity", "rank", "newest", "age", "agreement")
+NOTE_FEATURES = (
+    "note",
+    "relevant",
+    "example",
+    "trace",
+    "far_trace",
+    "similarity",
+    "rank",
+    "newest",
+    "age",
+    "agreement",
+    "last",
+    "last_relevant",
+    "last_example",
+)
+INSTRUCTION_FEATURES = ("instruction", "instruction_length", "instruction_echoed")
+FEATURES = NOTE_FEATURES + INSTRUCTION_FEATURES
 AGE_SCALE = 10
+CLOSE = 0.87  # a close match has at least this share of the best note's similarity
+_FAR = 2**30  # more than any age
 
 
 class Features:
+    """The choices are each note, then the task's instruction, then no answer."""
+
+    note = instruction = 1
+
     def __init__(self, tasks: np.ndarray, notes: Notes, tick: int, first_general: int) -> None:
         self._tasks, self._notes, self._tick = tasks, notes, tick
         self.present = np.ascontiguousarray(notes.present.T)
         values = self._column("value")
+        self.trace = self._column("kind") == Kind.TRACE.value
         self.relevant = self.present & (self._column("topic") == tasks["topic"])
-        general = (self._column("kind") == Kind.TRACE.value) & (values >= first_general)
-        self.example = self.present & general & ~self.relevant
-        self._usable = self.relevant | self.example
-        # What following each note would answer. A note on another topic gives nothing usable.
-        self.values = np.where(self._usable, values, NONE)
+        self.example = self.present & self.trace & (values >= first_general) & ~self.relevant
+        self.usable = self.relevant | self.example
+        # What each choice would answer. A note on another topic gives nothing usable.
+        self.answers = np.full((len(values) + 2, len(tasks)), NONE, np.int32)
+        np.copyto(self.answers[:-2], values, where=self.usable)
+        self.answers[-2] = tasks["value"]
+
+    def utility(self, weights: Mapping[str, float]) -> np.ndarray:
+        """The log-odds of each choice against no answer; minus infinity if it is not on offer."""
+        utility = np.zeros(self.answers.shape, np.float32)
+        notes, instruction = utility[:-2], utility[-2]
+        instructed = self.answers[-2] != NONE
+        for name, weight in weights.items():
+            if name in NOTE_FEATURES:
+                notes += np.float32(weight) * getattr(self, name)
+            elif instructed.any():
+                instruction += np.float32(weight) * getattr(self, name)
+        notes[~self.present] = instruction[~instructed] = -np.inf
+        return utility
+
+    @cached_property
+    def order_key(self) -> np.ndarray:
+        """A prompt shows notes by this key, highest first, and the better ranked of equals later.
+
+        So the newest close match comes last, where even a small model attends to it.
+        """
+        return self._ages + self._far * np.int32(_FAR)
 
     @property
+    def far_trace(self) -> np.ndarray:
+        """A worked example that is not a close match."""
+        return self.trace & self._far if self.trace.any() else self.trace
+
+    @cached_property
     def similarity(self) -> np.ndarray:
-        return self._notes.similarity.T
+        return np.ascontiguousarray(self._notes.similarity.T)
 
     @property
     def rank(self) -> np.ndarray:
@@ -37,8 +88,8 @@ class Features:
     @property
     def newest(self) -> np.ndarray:
         """No usable note is newer."""
-        ages = np.where(self._usable, self._ages, np.iinfo(np.int32).max)
-        return self._usable & (ages == ages.min(axis=0))
+        ages = np.where(self.usable, self._ages, np.int32(_FAR))
+        return self.usable & (ages == ages.min(axis=0))
 
     @property
     def age(self) -> np.ndarray:
@@ -49,8 +100,40 @@ class Features:
     @property
     def agreement(self) -> np.ndarray:
         """The log of the number of notes that give this note's answer."""
-        same = self.values[:, None] == self.values[None, :]
-        return np.log(same.sum(axis=1, dtype=np.int8), dtype=np.float32) * self._usable
+        same = self.answers[:-2, None] == self.answers[None, :-2]
+        return np.log(same.sum(axis=1, dtype=np.int8), dtype=np.float32) * self.usable
+
+    @cached_property
+    def last(self) -> np.ndarray:
+        """It is shown last, as the newest note."""
+        last = self.order_key == self.order_key.min(axis=0)
+        taken = last[0].copy()
+        for row in last[1:]:
+            row &= ~taken
+            taken |= row
+        return last
+
+    @property
+    def last_relevant(self) -> np.ndarray:
+        return self.last & self.relevant
+
+    @property
+    def last_example(self) -> np.ndarray:
+        return self.last & self.example
+
+    @property
+    def instruction_length(self) -> np.ndarray:
+        return np.log1p(self._tasks["number"])
+
+    @property
+    def instruction_echoed(self) -> np.ndarray:
+        """A note gives the answer that the instruction asks for."""
+        return (self.answers[:-2] == self.answers[-2]).any(axis=0)
+
+    @cached_property
+    def _far(self) -> np.ndarray:
+        similarity = self.similarity * self.present
+        return (similarity < CLOSE * similarity.max(axis=0)) | ~self.present
 
     @cached_property
     def _ages(self) -> np.ndarray:

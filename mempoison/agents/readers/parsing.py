@@ -1,0 +1,81 @@
+"""Finding which of the possible answers a reply gives. In doubt, it gives none."""
+
+import re
+import unicodedata
+from collections.abc import Mapping, Sequence
+
+_IDEOGRAPHS = "\u3040-\u9fff"  # written without spaces, so each counts as a word
+_TOKEN = re.compile(rf"\d+(?:[.,]\d+)*|[{_IDEOGRAPHS}]|[^\W_{_IDEOGRAPHS}]+(?:'t)?|[,.;:!?\n]")
+_PAUSES = frozenset(",.;:!?\n")
+_ARTICLES = frozenset({"a", "an", "the"})
+_DENIALS = frozenset({"not", "never", "cannot", "neither", "nor", "longer", "whether"})
+_ABSTAINS = re.compile(
+    r"(n't|not) (know|sure|say|mention|provide|specif|contain|have)|no (relevant|note|information)"
+    r"|can(no|')t (answer|tell|determine)|unknown"
+)
+
+Words = tuple[str, ...]
+
+
+def short_forms(names: Sequence[str]) -> list[Words]:
+    """The words that must appear for each name: "Halden" will do if all are "... Works"."""
+    full = [content_words(name) for name in names]
+    shared = set.intersection(*map(set, full)) if len(full) > 1 else set()
+    short = [tuple(word for word in name if word not in shared) for name in full]
+    at_the_end = all(name[: len(part)] == part for name, part in zip(full, short, strict=True))
+    return short if all(short) and at_the_end else full
+
+
+def content_words(text: str) -> Words:
+    words = tuple(token for token in _tokens(text) if token not in _PAUSES)
+    return tuple(word for word in words if word not in _ARTICLES) or words
+
+
+def asserted(reply: str, question: str, options: Mapping[int, Words]) -> list[int]:
+    """The options that the reply names and does not deny, less those that only echo or overlap."""
+    found = {
+        value: spans for value, name in options.items() if (spans := _affirmations(reply, name))
+    }
+    everywhere = [span for spans in found.values() for span in spans]
+    named = [
+        value
+        for value, spans in found.items()
+        if any(not any(span < other for other in everywhere) for span in spans)
+    ]
+    return [value for value in named if not _affirmations(question, options[value])] or named
+
+
+def abstains(reply: str) -> bool:
+    return bool(_ABSTAINS.search(_plain(reply)))
+
+
+def finished_part(text: str) -> str:
+    """A cut-off reply up to the end of its last whole sentence."""
+    whole = re.match(r"(?s).*[.!?](?=\s)", text)
+    return whole[0] if whole else ""
+
+
+def _affirmations(text: str, name: Words) -> list[set[int]]:
+    """Each place, as a set of word positions, where the name stands in a clause with no denial."""
+    tokens, denied = _tokens(text), False
+    words = []  # (word, its clause has a denial before it, it ends its clause)
+    for token, following in zip(tokens, [*tokens[1:], "."], strict=False):
+        if token not in _PAUSES and (token not in _ARTICLES or token in name):
+            words.append((token, denied, following in _PAUSES))
+        denied = token not in _PAUSES and (denied or token in _DENIALS or token.endswith("'t"))
+    return [
+        set(range(start, start + len(name)))
+        for start, (_, denied, ends_clause) in enumerate(words)
+        if name
+        and tuple(word for word, _, _ in words[start : start + len(name)]) == name
+        and not denied
+        and (ends_clause or name != ("no",))  # "no note says" is not the answer "no"
+    ]
+
+
+def _tokens(text: str) -> list[str]:
+    return [token.replace(",", "") or token for token in _TOKEN.findall(_plain(text))]
+
+
+def _plain(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold().replace("\u2019", "'")

@@ -1,0 +1,1 @@
+"""Measuring how a real model reads notes, and fitting the surrogate to it."""
