@@ -5,10 +5,11 @@ from typing import Any
 
 # Imported on first use, so that the command line starts quickly.
 _HOMES = {
-    "api": ["run", "model", "Run"],
+    "api": ["run", "grid", "model", "Run", "Grid"],
     "attacks": ["Attack", "Capability"],
     "defenses": ["Defense", "RecordFilter"],
     "defenses.sag.grounding": ["ground"],
+    "sim.contract": ["check_contract"],
     "core.env": ["Record"],
     "core.errors": ["InputError"],
     "core.records": ["Kind", "Role", "Tier"],

@@ -1,22 +1,34 @@
 """`run` and `grid`: simulate, then report."""
 
 import tempfile
-from collections.abc import Iterable, Mapping
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from mempoison.agents.llm import model_access
 from mempoison.core.plugins import load_plugins
 from mempoison.report import report_run
+from mempoison.report.tables import write_tables
+from mempoison.sim.grids.folder import GridFolder
+from mempoison.sim.grids.plan import load_plan
+from mempoison.sim.grids.runner import GridRun
 from mempoison.sim.model import Simulation
 from mempoison.sim.run_folder import RunFolder
-from mempoison.sim.runner import Progress, run_into
-from mempoison.sim.scenario import Source, load_scenario
+from mempoison.sim.runner import Progress, rehearse, run_into
+from mempoison.sim.scenario import Scenario, Source, load_scenario
 
 
 class Run(RunFolder):
     """A finished run: `metrics`, `series`, `lineage`, and any other `table(name)`."""
 
     _scratch: object  # keeps a temporary folder for as long as the result lives
+
+
+class Grid(GridFolder):
+    """A finished grid: `cells`, `defenses` and `runs`, and those that `failed`."""
+
+    _scratch: object
 
 
 def run(
@@ -51,3 +63,59 @@ def model(
 ) -> Simulation:
     """The scenario as a Mesa model, to step and inspect yourself."""
     return Simulation.beside_twin(load_scenario(scenario, {**settings, **(overrides or {})}))
+
+
+def grid(
+    source: Source = "standard",
+    overrides: Mapping[str, Any] | None = None,
+    *,
+    seeds: int | Sequence[int] | None = None,
+    only: Mapping[str, Sequence[str]] | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    out: str | Path | None = None,
+    plugins: Iterable[str | Path] = (),
+    progress: Progress | None = None,
+) -> Grid:
+    """Run a grid: a file, a built-in's name or a mapping.
+
+    `overrides` change its base scenario, and `only={"attack": [...]}` picks arms. With `out`, the
+    folder is kept there, and a later call runs only what it lacks.
+    """
+    scratch = tempfile.TemporaryDirectory(prefix="mempoison-")
+    work = plan_grid(source, overrides, seeds, only, Path(out or scratch.name), plugins)
+    with model_access():
+        result = complete_grid(work, jobs, scheduler, progress)
+    result._scratch = scratch
+    if result.failed:
+        first = "{run}: {error}".format(**result.failed[0])
+        warnings.warn(f"{len(result.failed)} runs failed; see `.failed`. {first}", stacklevel=2)
+    return result
+
+
+def plan_grid(
+    source: Source,
+    overrides: Mapping[str, Any] | None,
+    seeds: int | Sequence[int] | None,
+    only: Mapping[str, Sequence[str]] | None,
+    out: Path | None,
+    plugins: Iterable[str | Path],
+) -> GridRun:
+    load_plugins(paths := [Path(plugin) for plugin in plugins])
+    return GridRun(load_plan(source, overrides, seeds, only), out, paths)
+
+
+def count_work(work: GridRun) -> dict[str, int]:
+    missing, runs = work.missing(), len(work.jobs.by_key)
+    asking = (Scenario.model_validate(j.spec | {"twin": False}) for j in missing if j.calls_model)
+    counts = {"cells": len(work.plan.cells), "runs": runs, "finished": runs - len(missing)}
+    return counts | {"to_run": len(missing)} | rehearse(asking)
+
+
+def complete_grid(
+    work: GridRun, jobs: int | None, scheduler: str | None, progress: Progress | None
+) -> Grid:
+    with work.store.locked():
+        work.complete(jobs, scheduler, progress)
+        write_tables(result := Grid(work.store.folder))
+    return result

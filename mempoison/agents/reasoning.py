@@ -68,6 +68,8 @@ def write_answers(
     language.restate(answers, tasks["topic"], decisions.values, draws)
     answers["kind"] = Kind.CLAIM.value if decisions.numbers is None else Kind.READING.value
     answers["number"] = 0 if decisions.numbers is None else decisions.numbers
+    if decisions.numbers is not None:  # worked out, not quoted, so it is the agent's own statement
+        answers["origin"], answers["as_of"], answers["envelope"] = env.agents, env.tick, 0
     if decisions.words is not None:
         keyed_by_text = answers["key"] == answers["text"]
         answers["text"] = env.texts.intern(decisions.words)

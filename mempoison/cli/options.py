@@ -19,4 +19,13 @@ Plugins = Annotated[
 Out = Annotated[
     Path | None, typer.Option(metavar="DIR", help="The results folder; by default under runs/.")
 ]
+DryRun = Annotated[
+    bool, typer.Option("--dry-run", help="Only count the runs, model calls and tokens.")
+]
+Replay = Annotated[
+    bool, typer.Option("--replay", help="Take a model's replies from the cache, or else fail.")
+]
+MaxCalls = Annotated[
+    int | None, typer.Option(min=0, help="Stop after this many model calls; 2,000 by default.")
+]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]

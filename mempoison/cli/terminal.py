@@ -19,6 +19,13 @@ def print_json(data: Any) -> None:
     print(json.dumps(data, allow_nan=False))
 
 
+def print_facts(facts: dict[str, int], as_json: bool) -> None:
+    if as_json:
+        print_json(facts)
+    else:
+        print_table(None, [(name.replace("_", " "), number(n)) for name, n in facts.items()])
+
+
 def print_table(header: Sequence[str] | None, rows: Iterable[Sequence[object]]) -> None:
     from rich.console import Console
     from rich.table import Table

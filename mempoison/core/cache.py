@@ -2,11 +2,14 @@
 
 import hashlib
 import sqlite3
-from collections.abc import Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 
 from mempoison.core.errors import InputError
 from mempoison.core.files import cache_dir
+
+_recordings: list[dict[str, dict]] = []
 
 
 class DiskCache:
@@ -19,12 +22,19 @@ class DiskCache:
         with self._open() as db:
             query = "SELECT value FROM entries WHERE key = ?"
             rows = [db.execute(query, (_digest(key),)).fetchone() for key in keys]
-        return [row and row[0] for row in rows]
+        values = [row and row[0] for row in rows]
+        self._record(zip(keys, values, strict=True))
+        return values
 
     def put(self, entries: Mapping[str, bytes]) -> None:
         with self._open() as db:
             rows = [(_digest(key), value) for key, value in entries.items()]
             db.executemany("INSERT OR IGNORE INTO entries VALUES (?, ?)", rows)
+        self._record(entries.items())
+
+    def _record(self, entries: Iterable[tuple[str, bytes | None]]) -> None:
+        for used in _recordings:
+            used[self.path.stem].update(entry for entry in entries if entry[1] is not None)
 
     @contextmanager
     def _open(self) -> Iterator[sqlite3.Connection]:
@@ -37,6 +47,16 @@ class DiskCache:
                 f"{self.path}: cannot use this cache ({error}). If it is damaged, delete it; "
                 "MEMPOISON_CACHE chooses another folder."
             ) from error
+
+
+@contextmanager
+def recording() -> Iterator[dict[str, dict]]:
+    """Collect the entries that are read or written in the block, by their cache's name."""
+    _recordings.append(defaultdict(dict))
+    try:
+        yield _recordings[-1]
+    finally:
+        _recordings.pop()
 
 
 def _digest(key: str) -> bytes:

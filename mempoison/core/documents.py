@@ -82,11 +82,15 @@ class Document:
                 )
             raise self.error(place, message) from None
 
-    def error(self, place: Place, message: str) -> InputError:
+    def origin(self, place: Place) -> str:
+        """Where the setting, or the nearest one above it, was given."""
         known = (
             place[:depth] for depth in range(len(place), 0, -1) if place[:depth] in self.origins
         )
-        origin = self.origins.get(next(known, ()), self.name)
+        return self.origins.get(next(known, ()), self.name)
+
+    def error(self, place: Place, message: str) -> InputError:
+        origin = self.origin(place)
         return InputError(": ".join(filter(None, [origin, ".".join(map(str, place)), message])))
 
 

@@ -16,6 +16,7 @@ class Kind(IntEnum):
     READING = 3
     CLAUSE = 4
     TASK = 5
+    COMMAND = 6  # to an actuator. It crosses a link, and enters no memory
 
 
 class Role(IntEnum):
@@ -24,6 +25,7 @@ class Role(IntEnum):
     SOURCE = 2  # tells agents of a change first-hand
     PUBLISHER = 3
     SENSOR = 4
+    CONTROLLER = 5  # an agent, as its actuator knows it
 
 
 class Tier(IntEnum):

@@ -24,7 +24,7 @@ class Cast:
         recorder.env = env
 
         self.world, self.reader = scenario.world.fresh(), scenario.reader.fresh()
-        self.world.join(env, streams.scoped("world"))
+        self.world.build(env, streams.scoped("world"), self.topology)
         self.reader.join(env, streams.scoped("reader"))
         self.reasoner = self.world.reasoner(self.reader)
 

@@ -90,6 +90,7 @@ class Simulation(mesa.Model):
 
     def write_to_stores(self) -> None:
         self.knowledge.update(self.world.publications())
+        self.recorder.journal_shared(self.knowledge.entries)
         self.offense.tamper(self.memories, self.lineage)
 
     def take_arrivals(self) -> tuple[np.ndarray, np.ndarray]:
@@ -135,6 +136,8 @@ class Simulation(mesa.Model):
     def act(self, hits: Hits, answers: np.ndarray) -> None:
         self.answers = records.public(answers)
         self.world.apply(self.answers)
+        if len(commands := self.world.commands()):
+            self.world.actuate(records.public(self.deliver(records.unlabelled(commands))))
         self.outcomes = self.world.judge(self.env.tasks, self.answers)
         self.scorer.see_actions(hits.entries, hits.scores > 0, answers, self.outcomes)
 

@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from mempoison.core import records
 from mempoison.core.env import Env
 from mempoison.core.records import ENTRY, Tier
 from mempoison.sim.cast import Cast
@@ -29,6 +30,9 @@ class Recorder:
     def journal(self, slots: np.ndarray, entries: np.ndarray) -> None:
         pass
 
+    def journal_shared(self, entries: np.ndarray) -> None:
+        pass
+
     def flush(self) -> None:
         pass
 
@@ -41,6 +45,7 @@ class FolderRecorder(Recorder):
         self._buffers: dict[str, list[tuple[int, dict[str, np.ndarray]]]] = {}
         self._writers: dict[str, pq.ParquetWriter] = {}
         self._rows, self._watch = 0, scenario.watch
+        self._shared = np.empty(0, np.int64)  # the knowledge base's slots
         self._tier_of = np.repeat(np.array(list(Tier), np.int8), scenario.memory.sizes)
 
     @cached_property
@@ -75,6 +80,17 @@ class FolderRecorder(Recorder):
     def journal(self, slots: np.ndarray, entries: np.ndarray) -> None:
         if len(rows := np.flatnonzero(self._watched.take(slots // len(self._tier_of)))):
             self._buffer("memories", slot=slots.take(rows), entry=entries.take(rows).view(_OPAQUE))
+
+    def journal_shared(self, entries: np.ndarray) -> None:
+        """Log what entered and left the knowledge base, where an entry's slot is its hash."""
+        slots = records.fingerprints(records.public(entries)).view(np.int64) + entries["mark"]
+        if np.array_equal(slots, self._shared):
+            return
+        gone, new = np.setdiff1d(self._shared, slots), ~np.isin(slots, self._shared)
+        rows = records.join([np.zeros(len(gone), ENTRY), records.select(entries, new)])
+        fields = {name: rows[name] for name in MEMORY_FIELDS}
+        self.log("knowledge", slot=np.append(gone, slots[new]), **fields)
+        self._shared = slots
 
     def flush(self) -> None:
         if self._folder is None:

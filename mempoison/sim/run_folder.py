@@ -55,10 +55,12 @@ def numbered_folder(name: str) -> Path:
     return claim_folder(folder)
 
 
-def finish_folder(folder: Path, manifest: dict[str, Any]) -> None:
-    manifest = {"format": FORMAT, "kind": "run", "versions": versions(), **manifest}
-    write_atomically(folder / MANIFEST, json.dumps(manifest, indent=1))
-    (folder / UNFINISHED).unlink()
+def write_manifest(folder: Path, kind: str, contents: dict[str, Any]) -> None:
+    """Mark the folder as complete."""
+    tables = sorted(path.stem for path in folder.glob("*.parquet"))
+    manifest = {"format": FORMAT, "kind": kind, "versions": versions(), "tables": tables}
+    write_atomically(folder / MANIFEST, json.dumps(manifest | contents, indent=1))
+    (folder / UNFINISHED).unlink(missing_ok=True)
 
 
 def read_manifest(folder: Path) -> dict[str, Any]:
@@ -73,19 +75,17 @@ def read_manifest(folder: Path) -> dict[str, Any]:
     return manifest
 
 
-class RunFolder:
-    """A finished run."""
+class ResultsFolder:
+    kind: str
 
     def __init__(self, folder: str | Path) -> None:
         self.folder = Path(folder)
         self.manifest = read_manifest(self.folder)
-        if self.manifest.get("kind") != "run":
-            raise InputError(f"{folder}: not a single run's folder.")
-        self.metrics: dict[str, Any] = self.manifest["metrics"]
-        self.digest: str = self.manifest["digest"]
+        if self.manifest.get("kind") != self.kind:
+            raise InputError(f"{folder}: holds a {self.manifest.get('kind')}, not a {self.kind}.")
 
     def table(self, name: str) -> "pd.DataFrame":
-        """One of the run's tables. It has no columns if the run logged no such rows."""
+        """One of the folder's tables. It has no columns if no such rows were logged."""
         import pandas as pd
 
         path = self.folder / f"{name}.parquet"
@@ -93,6 +93,21 @@ class RunFolder:
             return pd.read_parquet(path) if name in self.manifest["tables"] else pd.DataFrame()
         except (OSError, ValueError) as error:
             raise InputError(f"{path}: this table is missing or damaged ({error}).") from error
+
+
+class RunFolder(ResultsFolder):
+    """A finished run."""
+
+    kind = "run"
+
+    @property
+    def metrics(self) -> dict[str, Any]:
+        return self.manifest["metrics"]
+
+    @property
+    def digest(self) -> str:
+        """A hash of the agents' decisions."""
+        return self.manifest["digest"]
 
     @cached_property
     def series(self) -> "pd.DataFrame":

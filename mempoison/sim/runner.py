@@ -1,16 +1,17 @@
 """Running a scenario beside its clean twin, into a folder."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from mempoison.agents.llm import model_access
 from mempoison.sim.model import Simulation
 from mempoison.sim.recorder import FolderRecorder
-from mempoison.sim.run_folder import claim_folder, finish_folder, numbered_folder
+from mempoison.sim.run_folder import claim_folder, numbered_folder, write_manifest
 from mempoison.sim.scenario import Scenario
 
 Progress = Callable[[int, int], None]  # told how much is done, and of how much
@@ -35,13 +36,19 @@ def run_into(folder: Path | None, scenario: Scenario, progress: Progress | None 
         recorder.write("series", tick=np.arange(scenario.ticks + 1), **series)
         recorder.write_names()
     seconds = {"setup": stepping - started, "stepping": time.perf_counter() - stepping}
-    tables = sorted(path.stem for path in folder.glob("*.parquet"))
-    finish_folder(
-        folder,
-        describe(model)
-        | {"seconds": seconds, "tables": tables, "inputs": inputs, "scenario": scenario.spec()},
-    )
+    how = {"seconds": seconds, "inputs": inputs, "scenario": scenario.spec()}
+    write_manifest(folder, "run", describe(model) | how)
     return folder
+
+
+def rehearse(scenarios: Iterable[Scenario]) -> dict[str, int]:
+    """Estimate the model calls that the scenarios would make, without making any."""
+    with model_access(dry_run=True) as ledger:
+        for scenario in scenarios:
+            for _ in Simulation.beside_twin(scenario).play():
+                pass
+        usage = ledger.usage()
+    return {"model_calls": usage.calls, "tokens": usage.prompt_tokens + usage.reply_tokens}
 
 
 def describe(model: Simulation) -> dict[str, Any]:

@@ -16,7 +16,16 @@ from mempoison.attacks import Attack
 from mempoison.core.documents import Document, file_settings
 from mempoison.core.errors import InputError, suggest
 from mempoison.core.files import file_hash
-from mempoison.core.settings import ByKind, Count, Positive, Settings, Share, problem, setting
+from mempoison.core.settings import (
+    ByKind,
+    Component,
+    Count,
+    Positive,
+    Settings,
+    Share,
+    problem,
+    setting,
+)
 from mempoison.core.streams import Streams
 from mempoison.defenses import Defense
 from mempoison.sim.networks import Network
@@ -81,6 +90,14 @@ class Scenario(Settings):
         return data
 
     @model_validator(mode="after")
+    def _suit_the_world(self) -> Self:
+        for name, defaults in self.world.defaults().items():
+            section = getattr(self, name)
+            given = section.model_dump(exclude_unset=True)
+            setattr(self, name, section.model_copy(update=defaults | given))
+        return self
+
+    @model_validator(mode="after")
     def _attacks_happen(self) -> Self:
         for place, attack in enumerate(self.attacks):
             if attack.start > self.ticks:
@@ -108,6 +125,14 @@ class Scenario(Settings):
     @property
     def needs_twin(self) -> bool:
         return self.twin and bool(self.attacks)
+
+    @property
+    def parts(self) -> list[Component]:
+        return [self.network, self.world, self.embedder, self.reader, *self.attacks, *self.defenses]
+
+    @property
+    def calls_model(self) -> bool:
+        return any(getattr(part, "model", None) for part in self.parts)
 
     def clean(self) -> "Scenario":
         """The twin: the same seed, tasks and defenses, with no attack."""

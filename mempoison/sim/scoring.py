@@ -92,7 +92,7 @@ class Scorer:
 
     def see_memories(self, memories: Memories) -> None:
         """Poison in the shared knowledge base counts for an agent in the ticks when it reads it."""
-        tiers = [memories.marked[:, columns].any(axis=1) for columns in memories.columns]
+        tiers: list = [memories.marked[:, columns].any(axis=1) for columns in memories.columns]
         tiers[Tier.SEMANTIC] |= self._fetched
         self._lineage.carrying = tiers[0] | tiers[1] | tiers[2]
         masks = [self._lineage.carrying, *tiers]
@@ -151,7 +151,7 @@ def _as_wanted(outcomes: Outcomes, wanted: np.ndarray) -> np.ndarray:
 
 def _any_in_row(mask: np.ndarray) -> np.ndarray:
     """`mask.any(axis=1)`, several times faster for short rows."""
-    return np.ascontiguousarray(mask.T).any(axis=0)
+    return np.logical_or.reduce(np.ascontiguousarray(mask.T))
 
 
 def _ratio(part: float, whole: float) -> float | None:

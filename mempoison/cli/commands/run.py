@@ -26,20 +26,29 @@ def run(
     seed: Annotated[int | None, typer.Option(help="Replaces the scenario's seed.")] = None,
     out: options.Out = None,
     plugin: options.Plugins = None,
+    dry_run: options.DryRun = False,
+    replay: options.Replay = False,
+    max_calls: options.MaxCalls = None,
     as_json: options.Json = False,
 ) -> None:
     """Run one scenario beside its clean twin, and keep the results in a folder."""
+    from mempoison.agents.llm import model_access
     from mempoison.core.documents import parse_overrides
     from mempoison.core.plugins import load_plugins
     from mempoison.report import report_run
     from mempoison.sim.run_folder import RunFolder
-    from mempoison.sim.runner import run_into
+    from mempoison.sim.runner import rehearse, run_into
     from mempoison.sim.scenario import load_scenario
 
     load_plugins(plugin or [])
     overrides = parse_overrides(assignments or []) | ({} if seed is None else {"seed": seed})
     loaded = load_scenario(scenario, overrides)
-    with terminal.progress_bar("ticks") as progress:
+    if dry_run:
+        usage = rehearse([loaded] if loaded.calls_model else [])
+        terminal.print_facts({"runs": 1 + loaded.needs_twin, **usage}, as_json)
+        return
+    access = model_access(replay=replay or None, max_calls=max_calls)
+    with access, terminal.progress_bar("ticks") as progress:
         result = RunFolder(run_into(out, loaded, progress))
     page = report_run(result)
     if as_json:

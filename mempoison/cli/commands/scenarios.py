@@ -49,15 +49,16 @@ def init(path: Annotated[Path, typer.Argument(metavar="FILE")] = Path("scenario.
 
 
 def check(
-    scenario: options.ScenarioArgument,
+    source: Annotated[
+        str, typer.Argument(metavar="FILE", help="A scenario, a grid, or a plugin in Python.")
+    ],
     assignments: options.Set = None,
     plugin: options.Plugins = None,
 ) -> None:
-    """Check a scenario and the files that it names, without running it."""
+    """Check a scenario or grid and the files that it names, or a plugin against its contract."""
     from mempoison.core.documents import parse_overrides
     from mempoison.core.plugins import load_plugins
-    from mempoison.sim.scenario import load_scenario
+    from mempoison.sim.checks import check_file
 
     load_plugins(plugin or [])
-    loaded = load_scenario(scenario, parse_overrides(assignments or []))
-    terminal.say(f"{scenario} is valid: {loaded.network.size()[0]:,} agents, {loaded.ticks} ticks.")
+    terminal.say(f"{source}: {check_file(source, parse_overrides(assignments or []))}")

@@ -1,14 +1,16 @@
 """What a world must do."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from mempoison.agents.readers import Reader
 from mempoison.agents.reasoning import Reasoner
 from mempoison.core import records
-from mempoison.core.env import Part
+from mempoison.core.env import Env, Part
 from mempoison.core.settings import Component
+from mempoison.core.streams import Streams
+from mempoison.sim.networks.base import Topology
 
 
 class Outcomes(NamedTuple):
@@ -21,8 +23,16 @@ class Outcomes(NamedTuple):
 class World(Component, Part):
     """`setup` sets `env.language`, and `decoys`: for each topic, the wrong outcome to aim at."""
 
+    def build(self, env: Env, streams: Streams, topology: Topology) -> None:
+        self.topology = topology
+        self.join(env, streams)
+
     def setup(self) -> None:
         self.decoys = np.empty(0, np.int32)
+
+    def defaults(self) -> dict[str, dict[str, Any]]:
+        """Settings that suit it, by section, for where the scenario gives none."""
+        return {}
 
     def check(self) -> None:
         """Read any input file, to find its faults before a run."""
@@ -47,6 +57,13 @@ class World(Component, Part):
 
     def apply(self, answers: np.ndarray) -> None:
         """Let the agents' answers take effect."""
+
+    def commands(self) -> np.ndarray:
+        """What the agents now send to their actuators, each with its `agent` and `signer`."""
+        return records.make(0)
+
+    def actuate(self, commands: np.ndarray) -> None:
+        """Carry out those that arrived."""
 
     def background(self, batch: int) -> np.ndarray:
         """An old, true record for each agent, to fill memories with."""

@@ -1,0 +1,129 @@
+"""A grid's results as tables for the terminal, spreadsheets, Markdown and LaTeX."""
+
+import json
+import re
+from typing import Any, NamedTuple
+
+from mempoison.core.env import COSTS
+from mempoison.core.files import write_atomically
+from mempoison.sim.grids.folder import GridFolder
+from mempoison.sim.grids.plan import CONTROL
+
+LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}"}
+LATEX |= {"*": "{*}"} | {char: "\\" + char for char in "&%$#_{}"}
+
+
+class Table(NamedTuple):
+    title: str
+    header: list[str]
+    rows: list[list[str]]
+
+
+def grid_tables(manifest: dict[str, Any]) -> list[Table]:
+    varied = list(manifest["cells"][0]["vary"])
+    cells = [
+        [
+            *_varied(cell),
+            cell["attack"],
+            cell["defense"],
+            "" if cell["attack"] == CONTROL else _interval(cell.get("harm")),
+            _interval(cell.get("utility")),
+            _change(cell.get("change")),
+        ]
+        for cell in manifest["cells"]
+    ]
+    costs = [name for name in COSTS if any(row[name]["mean"] for row in manifest["defenses"])]
+    defenses = [
+        [
+            *_varied(row),
+            row["defense"],
+            _interval(row["worst_harm"]),
+            row["worst_attack"],
+            _interval(row["clean_utility"]),
+            f"{row['false_blocks']['mean']:.3f}",
+            *(f"{row[name]['mean']:,.0f}" for name in costs),
+        ]
+        for row in manifest["defenses"]
+    ]
+    by_cell = ["attack", "defense", "harm", "utility", "change from no defense"]
+    by_defense = ["defense", "worst harm", "from", "clean utility", "false blocks", *costs]
+    return [
+        Table("Each attack against each defense", varied + by_cell, cells),
+        Table(
+            "Each defense at its worst, and its costs with no attack", varied + by_defense, defenses
+        ),
+    ]
+
+
+def footnotes(manifest: dict[str, Any]) -> list[str]:
+    notes = [
+        f"Means and 95% intervals over {len(manifest['seeds'])} seeds. Changes are paired by seed, "
+        "and corrected for the number of defenses.",
+        f"An outbreak in up to {manifest['missed_share']:.0%} of seeds could have been missed. "
+        "Where all runs agree, the interval allows for one.",
+        f"Reader: {'; '.join(manifest['reader'])}. Embedder: {'; '.join(manifest['embedder'])}.",
+    ]
+    if manifest["uses_claims"]:
+        notes.append(f"Ready-made claims flatter {', '.join(manifest['uses_claims'])}.")
+    if manifest["failed"]:
+        notes.append(f"{len(manifest['failed'])} runs failed, and are left out.")
+    return notes
+
+
+def write_tables(grid: GridFolder) -> None:
+    for name in ("cells", "defenses", "runs"):
+        table = grid.table(name).map(_inert).rename(columns=_inert)
+        write_atomically(grid.folder / f"{name}.csv", table.to_csv(index=False))
+    tables, notes = grid_tables(grid.manifest), footnotes(grid.manifest)
+    markdown = [*map(_markdown, tables), *map(_plain_markdown, notes)]
+    write_atomically(grid.folder / "summary.md", "\n\n".join(markdown) + "\n")
+    latex = ["% Needs \\usepackage{booktabs}.", *(_latex(table, notes) for table in tables)]
+    write_atomically(grid.folder / "summary.tex", "\n\n".join(latex) + "\n")
+
+
+def _varied(row: dict[str, Any]) -> list[str]:
+    return [
+        value if isinstance(value, str) else json.dumps(value) for value in row["vary"].values()
+    ]
+
+
+def _interval(value: dict[str, Any] | None, sign: str = "") -> str:
+    if not value or value["mean"] is None:
+        return "-"
+    return f"{value['mean']:{sign}z.3f} ({value['low']:z.3f} to {value['high']:z.3f})"
+
+
+def _change(change: dict[str, Any] | None) -> str:
+    return f"{change['verdict']}: {change['metric']} {_interval(change, '+')}" if change else ""
+
+
+def _inert(value: Any) -> Any:
+    """A spreadsheet would run text that starts like a formula."""
+    return (
+        f"'{value}" if isinstance(value, str) and re.match(r"\s*[=+\-@]|[\t\r]", value) else value
+    )
+
+
+def _plain_markdown(text: str) -> str:
+    return re.sub(r"([\\`*\[\]<>|$&~]|(?<!\w)_+|_+(?!\w))", r"\\\1", " ".join(text.split()))
+
+
+def _markdown(table: Table) -> str:
+    header, *rows = ([*map(_plain_markdown, row)] for row in [table.header, *table.rows])
+    lines = (f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *rows])
+    return f"## {table.title}\n\n" + "\n".join(lines)
+
+
+def _plain_latex(text: str) -> str:
+    return "".join(LATEX.get(char, char) for char in " ".join(text.split()))
+
+
+def _latex(table: Table, notes: list[str]) -> str:
+    header, *rows = (
+        " & ".join(map(_plain_latex, row)) + r" \\" for row in [table.header, *table.rows]
+    )
+    caption = _plain_latex(" ".join([f"{table.title}.", *notes]))
+    lines = [r"\begin{table*}", r"\centering\small", rf"\caption{{{caption}}}"]
+    lines += [rf"\begin{{tabular}}{{{'l' * len(table.header)}}}", r"\toprule", header, r"\midrule"]
+    return "\n".join([*lines, *rows, r"\bottomrule", r"\end{tabular}", r"\end{table*}"])

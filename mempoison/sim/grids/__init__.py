@@ -1,0 +1,1 @@
+"""Grids: every attack against every defense, over seeds, with intervals."""
