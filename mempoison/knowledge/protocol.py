@@ -1,6 +1,7 @@
 """What a server sees, and how an honest one answers."""
 
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import NamedTuple, Self, TypeAlias
 
 import numpy as np
@@ -11,6 +12,7 @@ MAX_LISTED_ROWS = 512
 INDEX = np.dtype(">u4")
 
 _CHUNK_BYTES = 2**18  # gathered rows stay in the processor's cache
+_WIDE_BYTES = 2**15  # rows this wide gain nothing from being gathered
 
 
 class Request(NamedTuple):
@@ -53,6 +55,7 @@ class Request(NamedTuple):
 Server: TypeAlias = Callable[[Request], bytes]  # raises RetrievalError if it gives no answer
 
 
+@cache
 def cube_side(rows: int, dimensions: int) -> int:
     """The side of the smallest cube that holds all rows."""
     side = round(rows ** (1 / dimensions))
@@ -85,7 +88,8 @@ class Replica:
             return np.bitwise_xor.reduce(words[mask]).tobytes()
         mostly = np.bitwise_count(mask[: self._grouped].view(np.uint64)) > 4
         mask[: self._grouped] ^= mostly.repeat(8)
-        totals = np.zeros((max(1, _CHUNK_BYTES // words[0].nbytes), words.shape[1]), np.uint64)
+        step = 1 if words[0].nbytes >= _WIDE_BYTES else _CHUNK_BYTES // words[0].nbytes
+        totals = np.zeros((step, words.shape[1]), np.uint64)
         _xor_into(totals, words, mask.nonzero()[0])
         _xor_into(totals, self._parities, mostly.nonzero()[0])
         return np.bitwise_xor.reduce(totals).tobytes()
@@ -95,7 +99,7 @@ def _xor_into(
     totals: NDArray[np.uint64], words: NDArray[np.uint64], selected: NDArray[np.intp]
 ) -> None:
     """XOR each selected row into some row of `totals`, a chunk at a time."""
-    if len(totals) == 1:  # wide rows gain nothing from being gathered
+    if len(totals) == 1:
         for index in selected:
             totals ^= words[index]
         return

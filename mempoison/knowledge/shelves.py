@@ -49,4 +49,4 @@ def overwrite_row(row: np.ndarray, shelves: dict[str, np.ndarray], texts: Texts)
 
 
 def _checksum(body: bytes) -> bytes:
-    return hashlib.blake2b(body, digest_size=_CHECKSUM_BYTES).digest()
+    return hashlib.sha256(body).digest()[:_CHECKSUM_BYTES]
