@@ -210,6 +210,7 @@ def test_an_echoed_key_reaches_no_file(serve, tmp_path):
         ("OPENAI_BASE_URL", "http://127.0.0.1:port", "not an http"),
         ("OPENAI_API_KEY", "two\nlines", "line break"),
         ("MEMPOISON_MAX_CALLS", "many", "MEMPOISON_MAX_CALLS=many"),
+        ("MEMPOISON_DRY_RUN", "1", "use --dry-run"),
         ("MEMPOISON_CONCURRENCY", "0", "MEMPOISON_CONCURRENCY=0"),
     ],
 )

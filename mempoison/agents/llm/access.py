@@ -30,6 +30,8 @@ class Access(BaseModel):
     @classmethod
     def current(cls) -> Self:
         given = {name: os.environ.get(_variable(name)) for name in cls.model_fields}
+        if given["dry_run"] and not given["ledger_file"]:  # stand-in answers would pass for real
+            raise InputError("MEMPOISON_DRY_RUN is for internal use. Unset it, and use --dry-run.")
         try:
             return cls.model_validate({name: text for name, text in given.items() if text})
         except ValidationError as error:

@@ -99,7 +99,7 @@ class Endpoint:
             case openai.APITimeoutError():
                 cause = (
                     f"did not answer within {self.access.timeout:g} s {tries}. "
-                    "Lower --concurrency or raise MEMPOISON_TIMEOUT."
+                    "Lower MEMPOISON_CONCURRENCY or raise MEMPOISON_TIMEOUT."
                 )
             case openai.APIConnectionError():
                 cause = f"could not be reached {tries}. Is the server running?"
@@ -108,7 +108,7 @@ class Endpoint:
                 said = " ".join(self.redact(str(body or error.message)).split())[:300]
                 remedy = {
                     404: "Check the model's name, and that OPENAI_BASE_URL ends as in /v1.",
-                    429: "Lower --concurrency, or check your quota.",
+                    429: "Lower MEMPOISON_CONCURRENCY, or check your quota.",
                 }.get(error.status_code, "")
                 cause = f"answered {error.status_code}: {said!r}. {remedy}".rstrip()
             case Malformed() | openai.APIError() | json.JSONDecodeError():

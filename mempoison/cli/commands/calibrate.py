@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from mempoison.cli import models, options, terminal
+from mempoison.cli import options, terminal
 from mempoison.core.errors import InputError
 
 
@@ -31,13 +31,12 @@ def calibrate(
     ] = None,
     plugin: options.Plugins = None,
     as_json: options.Json = False,
-    replay: models.Replay = False,
-    dry_run: models.DryRun = False,
-    max_calls: models.MaxCalls = None,
-    concurrency: models.Concurrency = None,
+    replay: options.Replay = False,
+    dry_run: options.DryRun = False,
+    max_calls: options.MaxCalls = None,
 ) -> None:
     """Fit the surrogate reader to a real model, and write a profile with its held-out scores."""
-    from mempoison.agents.llm import Chat
+    from mempoison.agents.llm import Chat, model_access
     from mempoison.agents.readers.profile import load_profile
     from mempoison.agents.readers.prompt import MAX_TOKENS
     from mempoison.core.documents import parse_overrides
@@ -51,12 +50,14 @@ def calibrate(
     overrides = parse_overrides(assignments or [])
     scenarios = [load_scenario(source, overrides) for source in scenario or sampling.STANDARD]
     rivals = {Path(name).name: load_profile(name) for name in against or ["careful"]}
-    with models.access(replay, dry_run, max_calls, concurrency) as ledger:
+    with model_access(replay=replay or None, dry_run=dry_run, max_calls=max_calls) as ledger:
         with terminal.progress_bar("prompts") as progress:
             cases = sampling.sample(scenarios, prompts, seed)
             replies = calibration.ask(Chat(model, max_tokens or MAX_TOKENS), cases, progress)
         if dry_run:
-            models.print_estimate(ledger, as_json)
+            usage = ledger.usage()
+            tokens = usage.prompt_tokens + usage.reply_tokens
+            terminal.print_facts({"model_calls": usage.calls, "tokens": tokens}, as_json)
             return
     profile = calibration.calibrate(model, cases, replies, rivals)
     path.parent.mkdir(parents=True, exist_ok=True)
