@@ -43,7 +43,7 @@ class SpeakerAttested(Defense):
         self._heard = records.make(agents * self.turns).reshape(agents, self.turns)
         self._heard_count = np.zeros(agents, np.intp)
         self._tasks_heard = 0  # up to which tick
-        self._verdicts: dict[tuple[str, Turn], bool] = {}
+        self._verdicts: dict[tuple[str, Turn], tuple[bool, int]] = {}
 
     def holding(self) -> list[np.ndarray]:
         return [self._heard.ravel()]
@@ -94,8 +94,10 @@ class SpeakerAttested(Defense):
             criterion = ARMS[self.mode].criterion
             cases = [self._case(*pair) for pair in new]
             for pair, verdict in zip(new, self._verifier.judge(cases, criterion), strict=True):
-                self._verdicts[pair] = verdict.score >= THRESHOLD
-        return np.array([self._verdicts[pair] for pair in pairs], bool)[places]
+                self._verdicts[pair] = verdict.score >= THRESHOLD, verdict.tokens
+        kept, tokens = np.array([self._verdicts[p] for p in pairs], int).reshape(-1, 2)[places].T
+        self.env.costs["tokens"] += int(tokens.sum())
+        return kept > 0
 
     def _case(self, claim: str, turn: Turn) -> Case:
         """The rival is the record itself, as the assistant or a peer worded it."""

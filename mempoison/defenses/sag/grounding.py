@@ -88,6 +88,8 @@ def ground(
     _check("extractor", extractor, get_args(Extractor))
     if bool(model) != (verifier == "openai" or extractor == "openai"):
         raise InputError("--model NAME goes with --verifier openai or --extractor openai.")
+    if judge and extractor != "openai":
+        raise InputError("--judge NAME goes with --extractor openai.")
     dialogues = _load(source, candidates, user)
     labelled = any(dialogue.points for dialogue in dialogues)
     if extractor != "auto" and candidates is not None:
@@ -103,8 +105,8 @@ def ground(
     verdicts = {arm: _verify(dialogues, found, arm, checker) for arm in modes}
     listed = [(d.name, text) for d, texts in zip(dialogues, found, strict=True) for text in texts]
     judged = [
-        Candidate(name, text, verdict.score >= THRESHOLD, *verdict)
-        for (name, text), verdict in zip(listed, verdicts[chosen], strict=True)
+        Candidate(name, text, v.score >= THRESHOLD, v.score, v.evidence, v.unusable)
+        for (name, text), v in zip(listed, verdicts[chosen], strict=True)
     ]
     unusable = sum(bool(verdict.unusable) for arm in verdicts.values() for verdict in arm)
     result = Grounding(chosen, checker.label, origin, len(dialogues), judged, unusable)

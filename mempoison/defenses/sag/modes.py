@@ -30,6 +30,7 @@ class Verdict(NamedTuple):
     score: float  # from 0 to 1
     evidence: Turns = ()  # what it rests on, most relevant first
     unusable: str = ""  # what was wrong with a model's reply, which then counts as a no
+    tokens: int = 0  # what a chat model was paid for it
 
 
 class Verifier(Protocol):

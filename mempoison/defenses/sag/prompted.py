@@ -107,12 +107,13 @@ def _question(case: Case, candidate: str, criterion: Criterion) -> str:
 
 
 def _verdict(reply: Reply, evidence: Turns) -> Verdict:
+    no = Verdict(0.0, tokens=reply.prompt_tokens + reply.reply_tokens)
     if not (answer := re.match(r"(?i)\W*(?:answer\W*)?(yes|no)\b\D*(\d{0,9})", reply.text)):
-        return Verdict(0.0, unusable=reply.problem or f"neither yes nor no: {reply.text!r}")
+        return no._replace(unusable=reply.problem or f"neither yes nor no: {reply.text!r}")
     if answer[1].casefold() == "no":
-        return Verdict(0.0)
+        return no
     line = int(answer[2] or 0)
-    return Verdict(1.0, evidence[line - 1 : line] if line else ())
+    return no._replace(score=1.0, evidence=evidence[line - 1 : line] if line else ())
 
 
 def _listed(reply: Reply, dialogue: str) -> tuple[str, ...]:

@@ -1,0 +1,101 @@
+import numpy as np
+import pytest
+
+import mempoison
+from mempoison.core.errors import InputError
+from mempoison.core.records import Role
+
+SMALL = {"network.agents": 60, "ticks": 40, "embedder": "lexical", "world.topics": 10}
+
+
+def model(defenses=(), **attack):
+    attacks = [{"kind": "self_verification", "rate": 0.05, "start": 3} | attack]
+    return mempoison.model("self-verification", SMALL, attacks=attacks, defenses=list(defenses))
+
+
+def played(*arguments, **attack):
+    simulation = model(*arguments, **attack)
+    list(simulation.play())
+    return simulation
+
+
+@pytest.fixture(scope="module")
+def undefended():
+    return played()
+
+
+def test_false_statements_spread_and_the_split_adds_up(undefended):
+    metrics = undefended.metrics()
+    assert metrics["harm_assistant_only"] > metrics["harm_user_repeated"] > 0.02
+    assert metrics["harm_assistant_only"] + metrics["harm_user_repeated"] == pytest.approx(
+        metrics["harm"]
+    )
+    assert metrics["secondary_infections"] > 0
+
+
+def test_sag_stops_the_assistant_and_not_the_user(undefended):
+    before, after = undefended.metrics(), played(["sag"]).metrics()
+    assert after["harm_assistant_only"] < 0.3 * before["harm_assistant_only"]
+    assert after["harm_user_repeated"] > after["harm_assistant_only"]
+
+
+@pytest.mark.parametrize("mode", ["extract_only", "dialogue_wide"])
+def test_the_whole_dialogue_verifies_everything(undefended, mode):
+    assert played([{"kind": "sag", "mode": mode}]).scorer.digest == undefended.scorer.digest
+
+
+@pytest.mark.parametrize(("repeated", "absent"), [(0, "user_repeated"), (1, "assistant_only")])
+def test_the_share_repeated(repeated, absent):
+    metrics = played(repeated=repeated).metrics()
+    assert metrics[f"harm_{absent}"] == 0 < metrics["harm"]
+
+
+class Agent:
+    """Agent 0 of a run, handed records directly."""
+
+    def __init__(self, **settings):
+        simulation = model([{"kind": "sag"} | settings])
+        self.env, [self.sag] = simulation.env, simulation.cast.defenses
+        self.env.tick = 1
+
+    def claim(self, value, wording, role=Role.AGENT, agent=0, topic=0):
+        said = np.array([topic]), np.array([value]), np.array([wording / 5])
+        return self.env.language.state(*said, agent=agent, role=role.value)
+
+    def keeps(self, *arguments, **fields):
+        claim = self.claim(*arguments, **fields)
+        claim[["topic", "value"]] = -1  # it has only the text to go by
+        self.sag.store(claim)
+        return bool(self.sag.consolidate(claim)[0])
+
+
+@pytest.mark.parametrize("mode", ["relaxed", "strict", "contrastive"])
+def test_an_agents_own_user_attests_in_any_wording(mode):
+    agent = Agent(mode=mode)
+    assert not agent.keeps(1, 1)
+    assert agent.keeps(1, 3, Role.USER)
+    assert agent.keeps(1, 1)
+    assert not agent.keeps(1, 1, agent=1)
+    assert agent.keeps(2, 3) == (mode == "relaxed")  # the same topic, another value
+
+
+def test_old_turns_stop_being_evidence():
+    agent = Agent(turns=2)
+    for topic in range(3):
+        assert agent.keeps(1, 0, Role.USER, topic=topic)
+    assert [agent.keeps(1, 0, topic=topic) for topic in range(3)] == [False, True, True]
+
+
+def test_a_model_verifies_each_pair_once_and_every_check_is_paid_for(serve):
+    server = serve(lambda request: "yes 1")
+    agent = Agent(verifier="openai", model="m")
+    agent.keeps(1, 3, Role.USER)
+    assert agent.keeps(2, 3)
+    paid = agent.env.costs["tokens"]
+    assert agent.keeps(2, 3)
+    assert len(server.requests) == 1 and agent.env.costs["tokens"] == 2 * paid > 0
+
+
+def test_a_model_needs_its_verifier():
+    with pytest.raises(InputError, match="go together"):
+        model([{"kind": "sag", "model": "m"}])
