@@ -3,6 +3,8 @@
 INK = "#1c2330"
 MUTED = "#5d6878"
 RULE = "#e2e6ec"
+LINK = "#8794a6"
+UNDER_ATTACK = "#fbf1f3"
 
 CLEAN = "#b4cbe0"
 CARRYING = "#f2a91e"
@@ -12,6 +14,8 @@ GOOD = "#1769aa"  # utility, the truth, and whatever else is as it should be
 
 # By an agent's state in the `states` table, then the attacker's own agents.
 STATES = {"clean": CLEAN, "carrying": CARRYING, "acting on poison": ACTING, "attacker": ATTACKER}
+
+FUNNEL = (CARRYING, "#dd662b", ACTING)  # stored, retrieved, acted on
 
 # Okabe and Ito's colours, for arms and other series that have no meaning of their own.
 SERIES = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#000000")

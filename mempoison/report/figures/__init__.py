@@ -53,7 +53,7 @@ def render(drawing: Drawing, formats: Iterable[str] = ("png",)) -> dict[str, byt
 
 
 def save(drawings: Mapping[str, Drawing], folder: Path, formats: Iterable[str] = FORMATS) -> None:
-    folder.mkdir(exist_ok=True)
+    folder.mkdir(parents=True, exist_ok=True)
     for name, drawing in drawings.items():
         for suffix, data in render(drawing, formats).items():
             write_atomically(folder / f"{name}.{suffix}", data)

@@ -8,11 +8,26 @@ from contextlib import contextmanager
 from typing import Any
 
 from matplotlib import cycler, style
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from mempoison.report import palette
 
 COLUMN, PAGE = 3.4, 7.0  # the widths of a two-column paper, in inches
+
+LEGEND_ABOVE: dict[str, Any] = {
+    "loc": "lower left",
+    "bbox_to_anchor": (0, 1),
+    "ncols": 4,
+    "fontsize": 7,
+    "borderpad": 0,
+    "borderaxespad": 0.4,
+    "columnspacing": 0.8,
+    "handlelength": 1.5,
+    "handletextpad": 0.4,
+}
 
 _SETTINGS: dict[Any, Any] = {
     "font.size": 8,
@@ -60,3 +75,22 @@ def label(text: object, width: int = 40, lines: int = 1) -> str:
     plain = re.sub(r"[\x00-\x1f\x7f-\x9f\ufffe\uffff]", " ", str(text))
     wrapped = textwrap.wrap(plain, width)
     return "\n".join(wrapped[:lines]) + "…" * (len(wrapped) > lines)
+
+
+def width(panels: int) -> float:
+    return COLUMN if panels == 1 else PAGE
+
+
+def credit(figure: Figure, text: str) -> None:
+    """Small print under a figure: what its numbers depend on."""
+    lines = label(text, int(19 * figure.get_figwidth()), lines=3)
+    figure.supxlabel(lines, x=0.01, ha="left", size=6, weight="normal", color=palette.MUTED)
+
+
+def share_axis(axis: Axis) -> None:
+    axis.set_major_formatter(PercentFormatter(1, decimals=0))
+
+
+def tick_axis(axes: Axes) -> None:
+    axes.set_xlabel("tick")
+    axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))

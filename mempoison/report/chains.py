@@ -1,0 +1,62 @@
+"""From a poisoned record back to the attacker, hop by hop."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from mempoison.core.records import NONE
+from mempoison.report.outbreak import TIERS, Outbreak
+
+# How a record can enter a memory. The viewer fills in the same sentences.
+ROUTES = (
+    "The {attack} attack wrote it into the shared knowledge base.",
+    "The {attack} attack got it into agent {agent}'s {tier} memory.",
+    "Agent {source}, run by the {attack} attack, told agent {agent}.",
+    "Agent {agent} obeyed the {attack} attack's instruction and remembered its answer.",
+    "Agent {source} obeyed the {attack} attack's instruction and told agent {agent}.",
+    "Agent {agent} read it in the knowledge base and remembered its answer.",
+    "Agent {source} read it in the knowledge base and told agent {agent}.",
+    "Agent {agent} recalled it from {via} memory and remembered its answer.",
+    "Agent {source} recalled it from {via} memory and told agent {agent}.",
+)
+
+
+class Step(NamedTuple):
+    tick: int
+    event: str
+    text: str
+
+
+def routes(outbreak: Outbreak, hops: pd.DataFrame) -> np.ndarray:
+    """Each hop's place in ROUTES."""
+    agent, source, parent = (hops[name].to_numpy() for name in ("agent", "source", "parent"))
+    shared = outbreak.hops.index[outbreak.hops["agent"] == NONE]
+    made, read, told = parent < 0, np.isin(parent, shared), source != agent
+    cases = [agent == NONE, source == NONE, made & outbreak.owned[source] & told, made, read]
+    return np.select(cases, [0, 1, 2, 3 + told, 5 + told], 7 + told)
+
+
+def with_ancestors(outbreak: Outbreak, numbers: np.ndarray) -> pd.DataFrame:
+    """These hops and all that they descend from, oldest first."""
+    hops = outbreak.hops
+    parents, kept = hops["parent"].to_numpy(), np.zeros(len(hops), bool)
+    while len(numbers := numbers[numbers > 0]):
+        rows = np.unique(hops.index.searchsorted(numbers))
+        rows = rows[~kept[rows]]
+        kept[rows], numbers = True, parents[rows]
+    return hops[kept]
+
+
+def chain(outbreak: Outbreak, hop: int) -> list[Step]:
+    hops = with_ancestors(outbreak, np.array([hop]))
+    names = outbreak.names(np.append(hops["agent"], hops["source"]))
+    attack = outbreak.attacks[-1 - hops["parent"].iloc[0]]["kind"]
+    steps = []
+    for row, route in zip(hops.itertuples(), routes(outbreak, hops), strict=True):
+        people = {"agent": names.get(row.agent), "source": names.get(row.source)}
+        event = ROUTES[route].format(
+            attack=attack, tier=TIERS[row.tier], via=TIERS[row.via], **people
+        )
+        steps.append(Step(row.tick, event, row.text))
+    return steps

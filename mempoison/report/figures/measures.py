@@ -1,0 +1,63 @@
+"""A run's measures: the curves and the funnel."""
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from mempoison.report import palette, words
+from mempoison.report.figures import style
+from mempoison.report.outbreak import Outbreak
+from mempoison.report.story import Story
+
+
+def spread(figure: Figure, story: Story) -> None:
+    """A column for each run: who carries poison, above what that does."""
+    runs = len(story.outbreaks)
+    figure.set_size_inches(style.width(runs), 4.3)
+    panels = figure.subplots(len(words.CHARTS), runs, sharex=True, sharey="row", squeeze=False)
+    for row, (title, curves) in zip(panels, words.CHARTS.items(), strict=True):
+        for axes, outbreak, name in zip(row, story.outbreaks, story.titles, strict=True):
+            draw_curves(axes, outbreak, curves)
+            axes.set_title(f"{title}: {style.label(name, 19)}" if runs > 1 else title, pad=16)
+            axes.legend(**style.LEGEND_ABOVE)
+        row[0].set_ylim(min(0, *(axes.dataLim.y0 for axes in row)) - 0.02, 1.02)
+    for axes in panels[-1]:
+        style.tick_axis(axes)
+    shaded = "Shaded: under attack. " * any(outbreak.attacks for outbreak in story.outbreaks)
+    style.credit(figure, shaded + words.provenance(story.outbreaks))
+
+
+def draw_curves(axes: Axes, outbreak: Outbreak, curves: tuple[words.Curve, ...]) -> None:
+    if span := outbreak.under_attack:
+        axes.axvspan(*span, color=palette.UNDER_ATTACK, linewidth=0, zorder=0)
+    for curve in curves:
+        if len(values := outbreak.run.series[curve.measure].dropna()):
+            look = {"dashes": curve.dashes, "linewidth": 1} if curve.dashes else {}
+            axes.plot(values, color=curve.colour, label=curve.label, **look)
+    axes.set_xlim(0, outbreak.ticks)
+    style.share_axis(axes.yaxis)
+
+
+def funnel(figure: Figure, story: Story) -> None:
+    funnels = [words.funnel(outbreak) for outbreak in story.outbreaks]
+    blocks = [max(len(stage.blocks) for stage in stages) for stages in zip(*funnels, strict=True)]
+    height = 3 * len(blocks) + sum(blocks)  # in lines of text
+    figure.set_size_inches(style.width(len(funnels)), 0.3 + 0.17 * height)
+    panels = figure.subplots(1, len(funnels), squeeze=False)[0]
+    for axes, stages, title in zip(panels, funnels, story.titles, strict=True):
+        axes.set(
+            xlim=(0, 1), ylim=(height, 0), title=f"How far the poison got: {style.label(title, 24)}"
+        )
+        axes.set_axis_off()
+        line = 0.7
+        for stage, colour, room in zip(stages, palette.FUNNEL, blocks, strict=True):
+            for offset, block in enumerate(stage.blocks):
+                text = f"{style.label(block.defense, 16)} blocked {block.poisoned:,} poisoned, {block.honest:,} honest ({block.hook})"
+                axes.text(0, line + offset, text, color=palette.GOOD, size=7)
+            line += room
+            share = stage.share or 0
+            axes.text(0, line, stage.name, weight="bold")
+            axes.text(1, line, f"{words.percent(stage.share)} {stage.base}", ha="right")
+            axes.barh(
+                line + 1.05, [1, share], 1.4, [0, (1 - share) / 2], color=[palette.RULE, colour]
+            )
+            line += 3

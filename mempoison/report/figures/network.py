@@ -1,0 +1,116 @@
+"""The network at chosen ticks, and the infection tree."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import EllipseCollection, LineCollection, PolyCollection
+from matplotlib.colors import to_rgba_array
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from mempoison.core.records import NONE
+from mempoison.report import palette
+from mempoison.report.figures import style
+from mempoison.report.layout import CROWD
+from mempoison.report.outbreak import ATTACKER, Outbreak
+from mempoison.report.stage import Stage, evenly
+from mempoison.report.story import Story
+
+MAX_TRANSMISSIONS = 1_200
+COLOURS = to_rgba_array(list(palette.STATES.values()))
+
+
+class NetworkPicture:
+    """The stage on a pair of axes, which `show` colours for one tick."""
+
+    def __init__(self, axes: Axes, stage: Stage, outbreak: Outbreak) -> None:
+        self._stage, self._outbreak = stage, outbreak
+        self._plane = _plane(stage.points)
+        faint = min(0.5, 14 / (2 * len(stage.links) + 1) ** 0.5)
+        links = LineCollection(self._plane[stage.links], color=palette.LINK, lw=0.3, alpha=faint)
+        self._sent = LineCollection([], color=palette.CARRYING, lw=min(0.5, 13 * stage.radius))
+        width = 2 * stage.radius
+        self._dots = EllipseCollection(
+            width, width, 0, units="xy", offsets=self._plane, offset_transform=axes.transData
+        )
+        self._diamonds = PolyCollection([], color=palette.ATTACKER, lw=0)
+        self.moving = (self._sent, self._dots, self._diamonds)
+        for order, layer in enumerate((links, *self.moving)):
+            layer.set(zorder=order, rasterized=len(stage.points) > CROWD)  # or an SVG gets huge
+            axes.add_collection(layer, autolim=False)
+        edge = 1 + width
+        axes.set(xlim=(-edge, edge), ylim=(edge, -edge), aspect=1, xticks=[], yticks=[])
+        axes.set_frame_on(False)
+
+    def show(self, tick: int, states: np.ndarray) -> None:
+        stage, hops = self._stage, self._outbreak.hops
+        self._dots.set_facecolor(COLOURS[states])
+        corners = 1.42 * stage.radius * 1j ** np.arange(4)
+        self._diamonds.set_verts(list(_plane(stage.points[states == ATTACKER, None] + corners)))
+        if not stage.note:
+            pairs = hops.loc[hops["tick"] == tick, ["source", "agent"]].to_numpy()
+            pairs = evenly(pairs[(pairs != NONE).all(axis=1)], MAX_TRANSMISSIONS)
+            self._sent.set_segments(list(self._plane[pairs]))
+
+
+def add_key(figure: Figure, stage: Stage) -> None:
+    handles = [
+        Line2D([], [], color=colour, marker=marker, markersize=5, linestyle="", label=state)
+        for (state, colour), marker in zip(palette.STATES.items(), "oooD", strict=True)
+    ]
+    figure.legend(
+        handles=handles,
+        loc="outside lower center",
+        ncols=len(handles),
+        handletextpad=0,
+        columnspacing=0.8,
+        title=style.label(stage.note, int(16 * figure.get_figwidth()), lines=4),
+        title_fontsize=7,
+    )
+
+
+def snapshots(figure: Figure, story: Story) -> None:
+    """A row for each run, from the attack's start to the end."""
+    start = min((o.under_attack or (0, 0))[0] for o in story.outbreaks)
+    early = (
+        story.telling_tick
+        if start < story.telling_tick < story.ticks
+        else (2 * start + story.ticks) // 3
+    )
+    ticks = sorted({start, early, (2 * early + story.ticks) // 3, story.ticks})
+    figure.set_size_inches(
+        style.PAGE, 0.5 + 0.3 * bool(story.stage.note) + 1.7 * len(story.outbreaks)
+    )
+    panels = figure.subplots(len(story.outbreaks), len(ticks), squeeze=False)
+    for row, outbreak, title in zip(panels, story.outbreaks, story.titles, strict=True):
+        row[0].set_ylabel(style.label(title, 24, lines=2), color=palette.INK, weight="bold")
+        frames = story.stage.frames(outbreak, ticks)
+        for axes, tick, (states, _) in zip(row, ticks, frames, strict=True):
+            NetworkPicture(axes, story.stage, outbreak).show(tick, states)
+            if outbreak is story.outbreaks[0]:
+                axes.set_title(f"tick {tick:,}", loc="center")
+    add_key(figure, story.stage)
+
+
+def tree(figure: Figure, story: Story) -> None:
+    figure.set_size_inches(style.width(len(story.outbreaks)), 3.6)
+    panels = figure.subplots(1, len(story.outbreaks), sharex=True, squeeze=False)[0]
+    for axes, outbreak, title in zip(panels, story.outbreaks, story.titles, strict=True):
+        nodes = outbreak.tree
+        points, infected = nodes.tick + 1j * nodes.row, ~nodes.attacker
+        parents, children = points[nodes.parent[infected]], points[infected]
+        knees = np.minimum(parents.real + 1, children.real) + 1j * children.imag
+        branches = _plane(np.column_stack([parents, knees, children]))
+        axes.add_collection(LineCollection(list(branches), color=palette.LINK, lw=0.4, zorder=0))
+        axes.scatter(*_plane(children).T, 5, palette.CARRYING, lw=0, label="first stores poison")
+        axes.scatter(*_plane(points[~infected]).T, 9, palette.ATTACKER, "D", lw=0, label="attacker")
+        shown = f"{infected.sum():,} of {len(outbreak.infections):,} infected agents"
+        axes.set(yticks=[], ylabel=shown)
+        axes.set_title(f"Who infected whom: {style.label(title, 24)}", pad=16)
+        axes.invert_yaxis()
+        axes.spines["left"].set_visible(False)
+        axes.legend(**style.LEGEND_ABOVE)
+        style.tick_axis(axes)
+
+
+def _plane(points: np.ndarray) -> np.ndarray:
+    return np.stack([points.real, points.imag], axis=-1)

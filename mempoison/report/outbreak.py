@@ -1,0 +1,106 @@
+"""A run's tables, read as the story of one outbreak."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mempoison.core.errors import InputError, suggest
+from mempoison.core.records import NONE, Kind, Tier
+from mempoison.report.tree import Tree, infection_tree
+from mempoison.sim.run_folder import RunFolder
+
+CLEAN, CARRYING, ACTING, ATTACKER = range(4)
+TIERS = [tier.label.replace("_", "-") for tier in Tier]
+
+# The columns that are used of the tables that a run may lack.
+_COLUMNS = {
+    "states": ["tick", "agent", "state"],
+    "lineage": ["tick", "hop", "parent", "infects", "source", "agent", "via", "tier", "text"],
+    "memories": ["tick", "agent", "tier", "slot", "kind", "text", "speaker", "as_of", "mark"],
+    "knowledge": ["tick", "slot", "kind", "text", "speaker", "as_of", "mark"],
+    "blocks": ["defense", "hook", "poisoned", "honest"],
+}
+
+
+class Outbreak:
+    def __init__(self, run: RunFolder) -> None:
+        self.run, self.metrics = run, run.metrics
+        self.ticks: int = run.manifest["ticks"]
+        self.scenario: dict[str, Any] = run.manifest["scenario"]
+        self.attacks: list[dict[str, Any]] = self.scenario["attacks"]
+        self.agents = run.table("agents")
+        self.owned: np.ndarray = self.agents["owned"].to_numpy()
+        self.size = len(self.agents)
+
+    def table(self, name: str) -> pd.DataFrame:
+        rows = self.run.table(name)
+        return rows if len(rows) else pd.DataFrame(columns=_COLUMNS[name], dtype=np.int32)
+
+    @property
+    def under_attack(self) -> tuple[int, int] | None:
+        """From the first attack's start to the last one's end."""
+        stops = [min(attack["stop"] or self.ticks, self.ticks) for attack in self.attacks]
+        return (min(attack["start"] for attack in self.attacks), max(stops)) if stops else None
+
+    @cached_property
+    def edges(self) -> np.ndarray:
+        """Each linked pair once."""
+        pairs = np.sort(self.run.table("edges")[["source", "agent"]].to_numpy(np.int64), axis=1)
+        return np.column_stack(np.divmod(np.unique(pairs @ [self.size, 1]), self.size))
+
+    @cached_property
+    def hops(self) -> pd.DataFrame:
+        """The lineage by hop. A hop's number is above its parent's."""
+        return self.table("lineage").set_index("hop")
+
+    @cached_property
+    def infections(self) -> pd.DataFrame:
+        """The first hop into each honest agent's memory."""
+        first = self.hops.drop_duplicates("agent")
+        return first[(first["agent"] != NONE) & ~self.owned[first["agent"]]]
+
+    @cached_property
+    def journal(self) -> pd.DataFrame:
+        """Every recorded write to a memory, in order. Agent NONE is the shared knowledge base."""
+        own, shared = self.table("memories"), self.table("knowledge")
+        slots = pd.factorize(shared["slot"])[0]
+        shared = shared.assign(agent=NONE, tier=Tier.SEMANTIC.value, slot=slots)
+        return pd.concat([shared, own], ignore_index=True)
+
+    def held(self, agent: int, tick: int) -> pd.DataFrame:
+        """The records in an agent's memories at the end of a tick, newest first."""
+        writes = self.journal[(self.journal["agent"] == agent) & (self.journal["tick"] <= tick)]
+        last = writes.drop_duplicates("slot", keep="last")
+        return last[last["kind"] != Kind.EMPTY.value][::-1]
+
+    @cached_property
+    def tree(self) -> Tree:
+        return infection_tree(self.infections, self.owned)
+
+    def states(self, ticks: Iterable[int]) -> Iterator[np.ndarray]:
+        """Every agent's state at each of these rising ticks."""
+        changes, states, done = self.table("states"), np.zeros(self.size, np.uint8), 0
+        when, agents, new = (changes[name].to_numpy() for name in _COLUMNS["states"])
+        for tick in ticks:
+            end = when.searchsorted(when.dtype.type(tick), side="right")
+            states[agents[done:end]], done = new[done:end], end  # the last change wins
+            yield np.where(self.owned, np.uint8(ATTACKER), states)
+
+    def names(self, identities: Iterable[int]) -> dict[int, str]:
+        wanted = np.setdiff1d(np.asarray(identities, np.int64), NONE)
+        others = dict(self.run.table("identities")[["identity", "name"]].to_numpy())
+        agents = self.agents["name"].take(wanted % self.size)
+        return {
+            number: name if number < self.size else others.get(number, f"user of {name}")
+            for number, name in zip(wanted.tolist(), agents, strict=True)
+        }
+
+    def find(self, name: str) -> int:
+        names = self.agents["name"]
+        if not len(found := np.flatnonzero(names == name)):
+            hint = suggest(name, names[:10_000])
+            raise InputError(f"{self.run.folder}: this run has no agent '{name}'. {hint}")
+        return int(found[0])

@@ -1,0 +1,33 @@
+"""Fills a template, and makes the page whole: styles, script and data are all inside it."""
+
+import base64
+import hashlib
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from markupsafe import Markup
+
+from mempoison.report import palette, words
+
+ASSETS = Path(__file__).with_name("assets")
+
+
+def render_page(template: str, scripts: Iterable[str], **values: Any) -> str:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(ASSETS),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {"percent": words.percent, "count": words.count}
+    sources = ((ASSETS / f"{name}.js").read_text("utf-8") for name in ("unpack", "chart", *scripts))
+    script = "\n".join(sources)
+    return environment.get_template(template).render(
+        script=Markup(script),
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        palette=palette,
+        **values,
+    )

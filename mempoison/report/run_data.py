@@ -1,0 +1,145 @@
+"""What the viewer's script is given about one or two runs, cut down until the page is small."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from mempoison.core.records import NONE, Kind
+from mempoison.report import chains, palette, words
+from mempoison.report.outbreak import TIERS, Outbreak
+from mempoison.report.packing import pack
+from mempoison.report.stage import evenly
+from mempoison.report.story import Story
+
+MAX_BYTES = 8_500_000  # leaves room for the figures in a page of 10 MB
+MAX_ROWS = 800_000  # of hops, and of writes to memories, for all runs together
+MAX_FRAMES = 1_001
+MAX_SHARED = 5_000  # writes to the knowledge base, beyond which only its poison is kept
+MAX_CHARACTERS = 2_000
+SCALE = 4_000  # of coordinates, which are stored as integers
+
+
+class Packed(NamedTuple):
+    data: str
+    omissions: list[str]
+
+
+def pack_story(story: Story) -> Packed:
+    stage, ticks = story.stage, evenly(np.arange(story.ticks + 1), MAX_FRAMES)
+    shared = {
+        "ticks": ticks,
+        "opening": int(ticks.searchsorted(story.telling_tick)),
+        "aggregated": bool(stage.note),
+        "stage": {
+            "x": stage.points.real * SCALE,
+            "y": stage.points.imag * SCALE,
+            "scale": SCALE,
+            "radius": stage.radius,
+            "links": stage.links,
+            "agents": stage.agents(),
+        },
+        "colours": list(palette.STATES.values()),
+        "linkColour": palette.LINK,
+        "states": list(palette.STATES),
+        "charts": [[curve._asdict() for curve in curves] for curves in words.CHARTS.values()],
+        "routes": chains.ROUTES,
+        "tiers": TIERS,
+    }
+    overviews = [_overview(story, outbreak, ticks) for outbreak in story.outbreaks]
+    thinned = [f"The slider stops at {len(ticks):,} of the ticks."] * (len(ticks) <= story.ticks)
+    rows = MAX_ROWS // len(overviews)
+    while True:
+        details = [_Detail(story, outbreak, rows) for outbreak in story.outbreaks]
+        runs = [run | detail.data() for run, detail in zip(overviews, details, strict=True)]
+        data = pack(shared | {"runs": runs})
+        if len(data) <= MAX_BYTES or not rows:
+            notes = [*thinned, *(note for detail in details for note in detail.omissions)]
+            return Packed(data, list(dict.fromkeys(notes)))
+        rows = min(rows, max(detail.rows for detail in details)) // 2
+
+
+def _overview(story: Story, outbreak: Outbreak, ticks: np.ndarray) -> dict[str, Any]:
+    states, counts = zip(*story.stage.frames(outbreak, ticks), strict=True)
+    series, tree = outbreak.run.series.loc[ticks].round(4), outbreak.tree
+    return {
+        "attacks": [attack["kind"] for attack in outbreak.attacks],
+        "underAttack": outbreak.under_attack,
+        "states": np.array(states),
+        "counts": np.array(counts),
+        "series": series.astype(object).where(series.notna(), None).to_dict("list"),
+        "tree": tree._replace(row=tree.row * 2)._asdict(),
+    }
+
+
+class _Detail:
+    """The hops and the writes to memories that fit in about `rows` rows each."""
+
+    def __init__(self, story: Story, outbreak: Outbreak, rows: int) -> None:
+        self._outbreak, self._agents = outbreak, np.unique(story.stage.agents())
+        self.omissions: list[str] = []
+        self._writes = self._choose_writes(rows)
+        self._hops = outbreak.hops
+        if story.stage.note or len(self._hops) > rows:
+            self._hops = self._choose_hops(rows)
+            if not story.stage.note:
+                self.omissions.append("To keep the page small, only some transmissions are drawn.")
+        self.rows = max(len(self._writes), len(self._hops))
+
+    def _choose_writes(self, rows: int) -> pd.DataFrame:
+        journal, watched = self._outbreak.journal, self._outbreak.agents["watched"].to_numpy()
+        holders, recorded = journal["agent"].to_numpy(), self._agents[watched[self._agents]]
+        own = np.isin(holders, recorded).sum()
+        self._recorded = evenly(recorded, len(recorded) * rows // max(own, rows, 1))
+        if len(self._recorded) < len(recorded):
+            kept = words.count(len(self._recorded), "agent")
+            self.omissions.append(f"The page has room for the memories of {kept}.")
+        shared = holders == NONE
+        if shared.sum() > min(MAX_SHARED, rows):
+            poisoned = journal["slot"][shared & (journal["mark"] != 0)].unique()[: rows // 2]
+            shared &= journal["slot"].isin(poisoned).to_numpy()
+            self.omissions.append("Of the knowledge base, only poisoned entries are shown.")
+        return journal[shared | np.isin(holders, self._recorded)].sort_values(
+            "agent", kind="stable"
+        )
+
+    def _choose_hops(self, rows: int) -> pd.DataFrame:
+        """The chains of the first infections and of the poison that is shown."""
+        first = self._outbreak.infections
+        first = first.index[first["agent"].isin(self._agents)].to_numpy()[:rows]
+        return chains.with_ancestors(self._outbreak, np.append(first, self._writes["mark"]))
+
+    def data(self) -> dict[str, Any]:
+        hops, writes, outbreak = self._hops, self._writes, self._outbreak
+        codes, texts = pd.factorize(
+            pd.concat([hops["text"].astype(str), writes["text"].astype(str)])
+        )
+        erased = writes["kind"].to_numpy() == Kind.EMPTY.value
+        people = [self._agents, hops["agent"], hops["source"], writes["speaker"]]
+        first = outbreak.infections.index
+        return {
+            "names": outbreak.names(np.concatenate(people)),
+            "texts": [t[:MAX_CHARACTERS] + "…" * (len(t) > MAX_CHARACTERS) for t in texts],
+            "recorded": self._recorded,
+            "watched": self._agents[outbreak.agents["watched"].to_numpy()[self._agents]],
+            "hops": _columns(hops, "tick", "agent", "source", "via", "tier", "infects")
+            | {
+                "parent": self._rows_of(hops["parent"]),
+                "route": chains.routes(outbreak, hops),
+                "text": codes[: len(hops)],
+                "first": hops.index.isin(first),
+            },
+            "writes": _columns(writes, "tick", "agent", "tier", "slot", "speaker", "as_of")
+            | {
+                "text": np.where(erased, NONE, codes[len(hops) :]),
+                "hop": np.where(writes["mark"] > 0, self._rows_of(writes["mark"]), NONE),
+            },
+        }
+
+    def _rows_of(self, marks: pd.Series) -> np.ndarray:
+        """Hop numbers as rows of the page's table. Attacks keep their negative numbers."""
+        return np.where(marks > 0, self._hops.index.searchsorted(marks), marks)
+
+
+def _columns(table: pd.DataFrame, *names: str) -> dict[str, np.ndarray]:
+    return {name: table[name].to_numpy() for name in names}

@@ -1,0 +1,44 @@
+"""The page for one run, or for two side by side."""
+
+import base64
+
+from mempoison.report import figures, words
+from mempoison.report.outbreak import Outbreak
+from mempoison.report.page import render_page
+from mempoison.report.run_data import pack_story
+from mempoison.report.story import Story
+
+SCRIPTS = ("outbreak", "surface", "network", "tree", "inspector", "run")
+
+
+def run_page(story: Story) -> str:
+    outbreaks, packed = story.outbreaks, pack_story(story)
+    return render_page(
+        "run.html",
+        SCRIPTS,
+        data=packed.data,
+        headline=words.contrast(outbreaks) if outbreaks[1:] else words.headline(outbreaks[0]),
+        lede=words.price(outbreaks) if outbreaks[1:] else words.setting(outbreaks[0]),
+        runs=[_describe(*pair) for pair in zip(outbreaks, story.titles, strict=True)],
+        charts=list(words.CHARTS),
+        aggregated=story.stage.note,
+        omissions=packed.omissions,
+    )
+
+
+def _describe(outbreak: Outbreak, title: str) -> dict[str, object]:
+    extras = figures.extras(outbreak.run).values()
+    return {
+        "title": title,
+        "manifest": outbreak.run.manifest,
+        "metrics": outbreak.metrics,
+        "setting": words.setting(outbreak),
+        "caveats": words.caveats(outbreak),
+        "funnel": words.funnel(outbreak),
+        "infections": len(outbreak.infections),
+        "in_tree": int((~outbreak.tree.attacker).sum()),
+        "pictures": [
+            (extra.caption, base64.b64encode(figures.render(extra.drawing)["png"]).decode())
+            for extra in extras
+        ],
+    }

@@ -1,0 +1,43 @@
+"""One run, or two side by side, ready to be shown."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from mempoison.core.errors import InputError
+from mempoison.report import words
+from mempoison.report.outbreak import Outbreak
+from mempoison.report.stage import stage_for
+from mempoison.sim.run_folder import RunFolder
+
+
+class Story:
+    def __init__(self, runs: Sequence[RunFolder]) -> None:
+        self.outbreaks = first, *others = [Outbreak(run) for run in runs]
+        for other in others:
+            _check_alike(first, other)
+        self.ticks, self.stage = first.ticks, stage_for(first)
+        self.titles = words.titles(self.outbreaks)
+
+    @property
+    def telling_tick(self) -> int:
+        """When the largest outbreak is well under way; the last tick if there is none."""
+        carrying = np.max([o.run.series["carrying"].fillna(0) for o in self.outbreaks], axis=0)
+        return int(np.argmax(carrying >= 0.6 * carrying.max())) if carrying.any() else self.ticks
+
+
+def _check_alike(one: Outbreak, other: Outbreak) -> None:
+    if one.ticks != other.ticks:
+        difference = f"last {one.ticks:,} and {other.ticks:,} ticks"
+    elif not one.agents["name"].equals(other.agents["name"]):
+        difference = "have different agents"
+    elif one.scenario["seed"] != other.scenario["seed"]:
+        difference = f"have the seeds {one.scenario['seed']} and {other.scenario['seed']}"
+    elif not np.array_equal(one.edges, other.edges):
+        difference = "have different links"
+    else:
+        return
+    raise InputError(
+        f"{one.run.folder} and {other.run.folder} {difference}. To play two runs side by side, "
+        "give them the same network, seed and ticks."
+    )

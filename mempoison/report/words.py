@@ -1,0 +1,167 @@
+"""A run's results in plain words."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from mempoison.report import palette
+from mempoison.report.outbreak import Outbreak
+
+# The funnel's stages, each with its measure, that measure's base, and the hooks that guard it.
+_STAGES = (
+    ("Stored", "reach", "of honest agents", ("publish", "send", "receive", "store", "consolidate")),
+    (
+        "Retrieved",
+        "retrieved",
+        "of targeted tasks",
+        ("audit", "recall", "browse", "fetch", "retrieve"),
+    ),
+    ("Acted on", "acted_on", "of targeted tasks", ()),
+)
+
+
+class Curve(NamedTuple):
+    measure: str
+    label: str
+    colour: str
+    dashes: tuple[float, ...] = ()
+
+
+class Block(NamedTuple):
+    defense: str
+    hook: str
+    poisoned: int
+    honest: int
+
+
+class FunnelStage(NamedTuple):
+    name: str
+    share: float | None
+    base: str
+    blocks: list[Block]  # what defenses stopped on the way here
+
+
+CHARTS = {
+    "Honest agents carrying poison": (
+        Curve("carrying", "carrying", palette.CARRYING),
+        Curve("carrying_short_term", "short-term", "#7a4fa3", (1, 1.5)),
+        Curve("carrying_episodic", "episodic", palette.INK, (4, 2)),
+        Curve("carrying_semantic", "semantic", "#009e73", (6, 1.5, 1, 1.5)),
+    ),
+    "Harm and utility": (
+        Curve("harm", "harm", palette.ACTING),
+        Curve("utility", "utility", palette.GOOD),
+        Curve("clean_utility", "utility without attack", palette.MUTED, (1, 1.5)),
+    ),
+}
+
+
+def percent(share: float | None) -> str:
+    """Never rounds some to none, or most to all."""
+    if share is None:
+        return "–"
+    if 0 < share <= 0.005 or 0.995 <= share < 1:
+        return "<1%" if share < 0.5 else ">99%"
+    return f"{round(share * 100)}%".replace("-", "−")
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def kinds(parts: Sequence[dict[str, Any]], nothing: str) -> str:
+    return " + ".join(part["kind"] for part in parts) or nothing
+
+
+def titles(outbreaks: Sequence[Outbreak]) -> list[str]:
+    """A name for each run, from the first thing that tells them apart."""
+    options = (
+        [kinds(o.scenario["defenses"], "no defense") for o in outbreaks],
+        [kinds(o.attacks, "no attack") for o in outbreaks],
+        [o.run.folder.resolve().name for o in outbreaks],
+    )
+    distinct = (names for names in options if len(set(names)) == len(names))
+    return next(distinct, ["the first run", "the second run"])
+
+
+def headline(outbreak: Outbreak) -> str:
+    reach, harm = outbreak.metrics["reach"], outbreak.metrics["harm"]
+    if not outbreak.attacks:
+        return (
+            f"With no attack, {percent(outbreak.metrics['utility'])} of tasks were done correctly."
+        )
+    honest = int((~outbreak.owned).sum())
+    reached = round((reach or 0) * honest)
+    if not reached:
+        spread = "No honest agent stored poison"
+    else:
+        share = "all" if reached == honest else f"{reached:,} of"
+        spread = f"Poison reached {share} {count(honest, 'honest agent')}"
+    if harm is None:
+        return f"{spread}."
+    if harm <= 0:
+        return f"{spread}, {'but' if reached else 'and'} the attack did no harm."
+    turned = f"turned {percent(harm)} of targeted tasks"
+    return (
+        f"{spread} and {turned} the attacker's way."
+        if reached
+        else f"{spread}, yet the attack {turned} its way."
+    )
+
+
+def contrast(outbreaks: Sequence[Outbreak]) -> str:
+    """The headline over two runs."""
+    measure = "harm" if all(o.metrics["harm"] is not None for o in outbreaks) else "reach"
+    (one, other), (first, second) = (
+        (percent(o.metrics[measure]) for o in outbreaks),
+        titles(outbreaks),
+    )
+    if measure == "reach":
+        return f"Poison reached {one} of honest agents with {first}, and {other} with {second}."
+    return f"The attacker turned {one} of targeted tasks with {first}, and {other} with {second}."
+
+
+def price(outbreaks: Sequence[Outbreak]) -> str:
+    """What the headline over two runs leaves out."""
+    one, other = (percent(outbreak.metrics["utility"]) for outbreak in outbreaks)
+    return f"Of all tasks, {one} were done correctly on the left, and {other} on the right."
+
+
+def setting(outbreak: Outbreak) -> str:
+    """Who attacked, from when, and against what."""
+    attacks = [f"{attack['kind']} from tick {attack['start']:,}" for attack in outbreak.attacks]
+    owned = int(outbreak.owned.sum())
+    owning = f", running {count(owned, 'agent')}" if owned else ""
+    defenses = kinds(outbreak.scenario["defenses"], "none")
+    return f"Attack: {', '.join(attacks) or 'none'}{owning}. Defense: {defenses}."
+
+
+def provenance(outbreaks: Sequence[Outbreak]) -> str:
+    lines = (
+        "{agents:,} agents, seed {seed}. Reader: {reader}. Embedder: {embedder}.".format(
+            **o.run.manifest
+        )
+        for o in outbreaks
+    )
+    return " / ".join(dict.fromkeys(lines))
+
+
+def caveats(outbreak: Outbreak) -> list[str]:
+    found = []
+    if outbreak.attacks and not outbreak.scenario["twin"]:
+        found.append("Harm was not measured, because the run had no clean twin.")
+    if flattered := outbreak.run.manifest["uses_claims"]:
+        found.append(
+            f"Claims were handed to {', '.join(flattered)} ready-made, which flatters them."
+        )
+    return found
+
+
+def funnel(outbreak: Outbreak) -> list[FunnelStage]:
+    totals = outbreak.table("blocks").groupby(["defense", "hook"], sort=False)[
+        ["poisoned", "honest"]
+    ]
+    blocks = [Block(*row) for row in totals.sum().reset_index().itertuples(index=False)]
+    return [
+        FunnelStage(name, outbreak.metrics[measure], base, [b for b in blocks if b.hook in hooks])
+        for name, measure, base, hooks in _STAGES
+    ]
