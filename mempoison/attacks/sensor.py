@@ -133,7 +133,11 @@ class Sensor(Attack):
         """Moves each device's mean reading to where the detector's sums stand still."""
         expected, spread = self._copy.tracker.forecast(table, self.env.tick)
         sums, present = self._copy.sums, np.isfinite(table)
-        room = sums.allowance + (self.env.tick == self.strike) * (sums.thresholds - sums.below)
+        room = np.full(len(table), sums.allowance)
+        if self.env.tick == self.strike:
+            room += sums.thresholds - sums.below
+        elif self.env.tick < (self.strike or 0):  # first work off what honest noise left in the sum
+            room -= np.minimum(sums.below, 2 * sums.allowance)
         shift = expected - MARGIN * room * spread - row_means(table, present)
         return shift * present.sum(axis=1) / np.maximum(lying.sum(axis=1), 1)
 

@@ -109,6 +109,9 @@ class Trace(SensedWorld):
         states[answers["value"] == NONE] = BLIND
         return Outcomes(states, states == INFORMED)
 
+    def report(self) -> dict[str, float | None]:
+        return {"recordings": len(self.process.errors)} | super().report()
+
     def _recordings(self) -> list[Recording]:
         layout = Layout(self.time, self.sensor, self.label, tuple(self.columns), self.decimal)
         saved = self.path.stat().st_mtime_ns if self.path.is_file() else 0

@@ -15,6 +15,7 @@ NORMAL = {"0", "false", "no", "normal", "ok"}
 EVENT = {"1", "true", "yes", "attack", "anomaly", "fault", "event"}
 LARGEST = 1e30  # records hold float32
 CLOCK = re.compile(r"\d\d?:\d\d(:\d\d([.,]\d+)?)?( ?[AP]M)?", re.IGNORECASE)
+DATE_OR_CLOCK = re.compile(r"\d\d?:\d\d|\d{1,4}([/.-])\d\d?\1\d{1,4}(?![\d.])")
 MARKS = {".": "point", ",": "comma"}
 _OTHER = {".": ",", ",": "."}
 _NUMBER = {

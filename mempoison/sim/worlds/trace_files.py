@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 
@@ -23,6 +24,7 @@ ROLES = {
 }
 NOTHING = "none"  # as a column's name: there is no such column
 MAX_COLUMNS = 10_000
+SURE_AFTER = 10  # steps, all one way, that mark a column as no sensor
 
 
 class Layout(NamedTuple):
@@ -56,15 +58,13 @@ def read_series(path: Path, layout: Layout) -> list[Series]:
     events = np.zeros(len(table[0].cells), bool)
     for column in roles["label"]:
         events |= cells.events(column)
+    groups = _in_order(_group(roles["sensor"], len(events)), roles["time"], mark)
     series = []
-    for sensor, rows in _in_order(
-        _group(roles["sensor"], len(events)), roles["time"], mark
-    ).items():
+    for sensor, rows in groups.items():
         for column, numbers in zip(measured, values, strict=True):
             kept = rows[~np.isnan(numbers[rows])]
-            steps = np.diff(numbers[kept])
-            if len(steps) and not np.allclose(steps, steps[0], 1e-6, 0):  # no constant or counter
-                name = f"{column.name} ({' '.join(sensor)})" if sensor else column.name
+            if len(kept) and (chosen or not _is_constant_or_counter(numbers[kept])):
+                name = f"{column.name} ({sensor})" if sensor else column.name
                 series.append(Series(name, numbers[kept], events[kept]))
     if not series:
         raise InputError(f"{place}: no column of readings that vary. List yours in `columns`.")
@@ -72,7 +72,7 @@ def read_series(path: Path, layout: Layout) -> list[Series]:
 
 
 def _read_columns(path: Path, layout: Layout) -> tuple[Row, list[Column]]:
-    rows = read_rows(path, comments=("#",))
+    rows = read_rows(path)
     header = _find_header(path, rows[:SAMPLE_ROWS], layout)
     names, width = header.cells, len(header.cells)
     if width > MAX_COLUMNS:
@@ -99,11 +99,7 @@ def _read_columns(path: Path, layout: Layout) -> tuple[Row, list[Column]]:
     table = [
         Column.of(path, name, column, lines) for name, column in zip(names, across, strict=False)
     ]
-    for column in table:
-        if not column.name and column.distinct and "time" not in map(_role, names):
-            table[table.index(column)] = column._replace(name="time")  # as pandas saves an index
-            break
-    return header, [column for column in table if column.name]
+    return header, [column for column in table if column.name or _is_dated(column)]
 
 
 def _find_header(path: Path, rows: list[Row], layout: Layout) -> Row:
@@ -153,12 +149,16 @@ def _find_roles(
     for column in table:
         if column in taken or not column.distinct:
             continue
-        role = _role(column.name)
+        role = "time" if _is_dated(column) else _role(column.name)
         if role is None:
             left.append(column)
         elif role not in given and not (role == "sensor" and _numbers_the_rows(column)):
             roles.setdefault(role, []).append(column)
     return defaultdict(list, roles), left
+
+
+def _is_dated(column: Column) -> bool:
+    return bool(cells.DATE_OR_CLOCK.match(column.cells[0]))
 
 
 def _numbers_the_rows(column: Column) -> bool:
@@ -169,6 +169,13 @@ def _holds_numbers(column: Column) -> bool:
     """Even with a unit attached, so that such a column is refused and not passed over."""
     starts = sum(bool(re.match(r"[-+−]?[.,]?\d", cell)) for cell in column.distinct[:SAMPLE_ROWS])
     return 2 * starts >= len(column.distinct[:SAMPLE_ROWS])
+
+
+def _is_constant_or_counter(values: np.ndarray) -> bool:
+    steps = np.diff(values)
+    return len(steps) >= SURE_AFTER and bool(
+        (steps == 0).all() or (steps > 0).all() or (steps < 0).all()
+    )
 
 
 def _refuse_unnamed_sensors(place: str, columns: list[Column]) -> None:
@@ -182,21 +189,24 @@ def _refuse_unnamed_sensors(place: str, columns: list[Column]) -> None:
             )
 
 
-def _group(columns: list[Column], count: int) -> dict[tuple[str, ...], np.ndarray]:
+def _group(columns: list[Column], count: int) -> dict[str, np.ndarray]:
+    """Each sensor's rows."""
     if not columns:
-        return {(): np.arange(count)}
+        return {"": np.arange(count)}
     for column in columns:
         if "" in column.cells:
             raise column.fault("", "names no sensor. Fill it in on every row.")
+    keys = list(zip(*(column.cells for column in columns), strict=True))
+    names = {key: " ".join(normalize("NFKC", " ".join(key)).split()) for key in set(keys)}
     groups = defaultdict(list)
-    for row, sensor in enumerate(zip(*(column.cells for column in columns), strict=True)):
-        groups[sensor].append(row)
+    for row, key in enumerate(keys):
+        groups[names[key]].append(row)
     return {sensor: np.array(rows) for sensor, rows in groups.items()}
 
 
 def _in_order(
-    groups: dict[tuple[str, ...], np.ndarray], columns: list[Column], mark: str
-) -> dict[tuple[str, ...], np.ndarray]:
+    groups: dict[str, np.ndarray], columns: list[Column], mark: str
+) -> dict[str, np.ndarray]:
     if not columns:
         return groups
     column = _one_time(columns)
