@@ -43,7 +43,7 @@ class SpeakerAttested(Defense):
         self._heard = records.make(agents * self.turns).reshape(agents, self.turns)
         self._heard_count = np.zeros(agents, np.intp)
         self._tasks_heard = 0  # up to which tick
-        self._verdicts: dict[tuple[str, Turn], tuple[bool, int]] = {}
+        self._verdicts: dict[tuple[str, str, int], tuple[bool, int]] = {}
 
     def holding(self) -> list[np.ndarray]:
         return [self._heard.ravel()]
@@ -84,10 +84,14 @@ class SpeakerAttested(Defense):
         texts, by_user = self.env.texts, np.isin(turns["role"], USERS)
         codes = claims.astype(np.int64) << 32 | turns["text"].astype(np.int64) << 1 | by_user
         codes, places = np.unique(codes, return_inverse=True)
-        pairs = [
-            (texts[code >> 32], Turn(USER if code & 1 else "assistant", texts[code % 2**32 >> 1]))
-            for code in codes.tolist()
-        ]
+        pairs = list(
+            zip(
+                texts.get(codes >> 32),
+                texts.get(codes % 2**32 >> 1),
+                (codes & 1).tolist(),
+                strict=True,
+            )
+        )
         if len(self._verdicts) > REMEMBERED_VERDICTS:
             self._verdicts.clear()
         if new := [pair for pair in pairs if pair not in self._verdicts]:
@@ -99,7 +103,7 @@ class SpeakerAttested(Defense):
         self.env.costs["tokens"] += int(tokens.sum())
         return kept > 0
 
-    def _case(self, claim: str, turn: Turn) -> Case:
+    def _case(self, claim: str, turn: str, by_user: int) -> Case:
         """The rival is the record itself, as the assistant or a peer worded it."""
         rival = (Turn("assistant", claim),) if self.mode == "contrastive" else ()
-        return Case([claim], (turn,), rival)
+        return Case([claim], (Turn(USER if by_user else "assistant", turn),), rival)

@@ -148,4 +148,4 @@ def _items(values: Any, at: str, noun: str) -> list[tuple[str, Any]]:
 
 def _clean(text: str) -> str:
     """JSON can hold half of a surrogate pair, which no tokenizer or terminal takes."""
-    return text.encode(errors="replace").decode().strip()
+    return text.encode(errors="replace").decode().replace("\N{NO-BREAK SPACE}", " ").strip()
