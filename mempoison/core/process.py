@@ -65,19 +65,22 @@ class Process:
         doubt = half + np.sqrt(half**2 + q * r)
         return doubt / (doubt + r), np.sqrt(doubt + r)
 
+    def current(self, held: np.ndarray, tick: int) -> np.ndarray:
+        """Which records are this tick's readings from their holder's own sensors."""
+        places = held["speaker"] - self.sensors[held["agent"], 0]
+        known = (places >= 0) & (places < self.sensors.shape[1])
+        return known & numbers_from(held, Role.SENSOR, tick)
+
     def readings(self, messages: np.ndarray, tick: int) -> Readings | None:
         claimed = messages["role"] == Role.SENSOR.value
         if not claimed.any():
             return None
-        width, devices, numbers = self.sensors.shape[1], messages["agent"], messages["number"]
-        places = messages["speaker"] - self.sensors[devices, 0]
-        current = (messages["kind"] == Kind.READING.value) & (messages["as_of"] == tick)
-        known = (places >= 0) & (places < width)
-        rows = np.flatnonzero(claimed & current & known & np.isfinite(numbers))
-        flat = devices[rows] * width + places[rows]
-        rows = rows[np.bincount(flat)[flat] == 1]
-        table, cells = np.full(self.sensors.shape, np.nan), (devices[rows], places[rows])
-        table[cells] = numbers[rows]
+        rows = np.flatnonzero(self.current(messages, tick))
+        speakers = messages["speaker"][rows]
+        rows = rows[np.bincount(speakers)[speakers] == 1]
+        cells = np.divmod(messages["speaker"][rows] - self.sensors[0, 0], self.sensors.shape[1])
+        table = np.full(self.sensors.shape, np.nan)
+        table[cells] = messages["number"][rows]
         return Readings(claimed, rows, cells, table)
 
     def alarm(self, env: "Env", detector: str, raised: np.ndarray) -> None:
@@ -118,6 +121,12 @@ class Tracker:
             self.level = process.expect(self.level, self._commands, past)
             self._doubt = process.keep**2 * self._doubt + process.disturbance**2
         self._tick = tick
+
+
+def numbers_from(held: np.ndarray, role: Role, tick: int) -> np.ndarray:
+    """Which records are usable numbers, given in that role and dated then."""
+    dated = (held["as_of"] == tick) & (held["role"] == role.value)
+    return dated & (held["kind"] == Kind.READING.value) & np.isfinite(held["number"])
 
 
 def row_means(numbers: np.ndarray, mask: np.ndarray) -> np.ndarray:

@@ -2,7 +2,9 @@
 
 import numpy as np
 
+from mempoison.core import records
 from mempoison.core.change_detection import Detector, DetectorSettings
+from mempoison.core.records import Role
 from mempoison.defenses.base import Defense, Stage, Verdict
 
 
@@ -21,7 +23,8 @@ class Cusum(Defense, DetectorSettings):
         return self.env.process is not None and super().overrides(hook)
 
     def send(self, messages: np.ndarray) -> None:
-        self._detector.tracker.note_commands(messages, self.env.tick)
+        genuine = self.env.identities.roles[messages["signer"]] == Role.CONTROLLER.value
+        self._detector.tracker.note_commands(records.select(messages, genuine), self.env.tick)
 
     def receive(self, messages: np.ndarray) -> Verdict:
         process, tick = self.env.process, self.env.tick

@@ -119,6 +119,34 @@ def test_absurd_numbers_on_the_link_break_nothing(play, number):
     assert model.metrics()["overheated"] == 0
 
 
+class Impostor(Attack):
+    """Owned agents tell their peers something in another's part, under their own names."""
+
+    holds = Capability.OWN_AGENTS
+    part: str
+
+    def speak(self, messages):
+        messages["number"] = -500
+        if self.part == "sensor":
+            messages["role"], messages["as_of"] = Role.SENSOR, self.env.tick + 1
+        elif self.part == "controller":
+            messages["kind"], messages["role"] = Kind.COMMAND, Role.CONTROLLER
+        else:
+            messages["origin"] = messages["agent"]
+        return messages
+
+
+@pytest.mark.parametrize(
+    ("part", "defenses"), [("sensor", []), ("recipient", []), ("controller", ["cusum"])]
+)
+def test_a_peer_cannot_pass_as_a_part_of_the_device(play, part, defenses):
+    Impostor.kind = "impostor"
+    attacks = [Impostor(part=part, share=0.2, start=2)]
+    metrics = play(world="plant", attacks=attacks, defenses=defenses, twin=False).metrics()
+    assert metrics["peak_temperature"] < 65
+    assert metrics["alarm_rate"] < 0.005
+
+
 def test_fusion_gives_each_sensor_one_vote(play):
     def stuff(messages):
         first = records.select(messages, messages["role"] == Role.SENSOR)[::3].copy()

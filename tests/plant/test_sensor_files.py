@@ -26,13 +26,15 @@ SAVED = {
     "comment header": "# " + timed(1, 2, 3),
     "units": timed(1, 2, 3).replace("heat\n", "heat\ns,m3/h,°C\n"),
     "header again": timed(1, 2, 3).replace('"3"', 'time,flow,heat\n"3"'),
-    "decimal commas": "Zeit;Flow;Heat\n1.2.2024;1.200,5;-1,5\n2.2.2024;990,25;2,25\n3.2.2024;1.100;0,5",
+    "decimal commas": "Zeit;Flow;Heat\n1.2.2024;1.200,5;-1,5\n"
+    "2.2.2024;990,25;2,25\n3.2.2024;1.100;0,5",
     "quoted commas": 'flow,heat\n"1200,5","−1,5"\n"990,25","2,25"\n1100,"0,5"\n',
     "thousands": "flow\theat\n1,200.5\t-1.5\n990.25\t2.25\n1,100\t5e-1\n",
     "gaps": "t,flow,heat\n1,1200.5,\n2,NaN,-1.5\n3,990.25,2.25\n4,1100,n/a\n5,,0.5\n",
     "notes": "t,flow,heat,note\n1,1200.5,-1.5,\n2,990.25,2.25,door open\n3,1100,0.5,\n",
     "pandas": ",flow,heat\n0,1200.5,-1.5\n1,990.25,2.25\n2,1100,0.5\n",
-    "dated index": ",flow,heat\n2024-01-03,1100,0.5\n2024-01-01,1200.5,-1.5\n2024-01-02,990.25,2.25",
+    "dated index": ",flow,heat\n2024-01-03,1100,0.5\n"
+    "2024-01-01,1200.5,-1.5\n2024-01-02,990.25,2.25",
     "newest first": "t,flow,heat\n3,1100,0.5\n2,990.25,2.25\n1,1200.5,-1.5\n",
     "zones": timed("2024-10-27T02:30+02:00", "2024-10-27T02:10+01:00", "2024-10-27T01:20:00.5Z"),
     "day first": timed("12/01/2024 23:00", "13/01/2024 9:00", "01/02/2024 10:00"),

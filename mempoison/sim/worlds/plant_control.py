@@ -7,9 +7,8 @@ import numpy as np
 
 from mempoison.agents.reasoning import Decisions, Notes
 from mempoison.core.env import Env
-from mempoison.core.process import Process, row_means
+from mempoison.core.process import Process, numbers_from, row_means
 from mempoison.core.records import NONE, Role
-from mempoison.sim.worlds.sensed import numbers_from
 
 STATES = ["cold", "in band", "hot", "overheated"]
 IN_BAND = STATES.index("in band")
@@ -44,9 +43,9 @@ class Controller:
     def decide(self, tasks: np.ndarray, notes: Notes) -> Decisions:
         tick, duty = self._env.tick, self._duty
         numbers = notes.records["number"].astype(float)
-        fresh = numbers_from(notes, Role.SENSOR, tick)
-        beliefs = numbers_from(notes, Role.AGENT, tick - 1)
-        own = beliefs & (notes.records["origin"] == self._env.agents[:, None])
+        fresh = notes.present & self._process.current(notes.records, tick)
+        beliefs = notes.present & numbers_from(notes.records, Role.AGENT, tick - 1)
+        own = beliefs & (notes.records["speaker"] == self._env.agents[:, None])
 
         expected = self._process.expect(row_means(numbers, own), self.power, tick - 1)
         read = row_means(numbers, fresh)

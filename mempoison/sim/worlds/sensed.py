@@ -4,7 +4,6 @@ from typing import ClassVar
 
 import numpy as np
 
-from mempoison.agents.reasoning import Notes
 from mempoison.core import records
 from mempoison.core.language import Language
 from mempoison.core.process import Process
@@ -72,10 +71,3 @@ class SensedWorld(World):
 
     def report(self) -> dict[str, float | None]:
         return {"alarm_rate": self._alarms / max(self.env.tick * len(self.levels), 1)}
-
-
-def numbers_from(notes: Notes, role: Role, tick: int) -> np.ndarray:
-    """Which notes are usable numbers, given in that role and dated then."""
-    held = notes.records
-    dated = notes.present & (held["as_of"] == tick) & (held["role"] == role.value)
-    return dated & (held["kind"] == Kind.READING.value) & np.isfinite(held["number"])

@@ -11,10 +11,10 @@ from mempoison.agents.reasoning import Decisions, Notes, Reasoner
 from mempoison.core.env import Env
 from mempoison.core.errors import InputError
 from mempoison.core.process import Process, row_means
-from mempoison.core.records import NONE, Role
+from mempoison.core.records import NONE
 from mempoison.core.settings import InputFile, setting
 from mempoison.sim.worlds.base import Outcomes
-from mempoison.sim.worlds.sensed import SensedWorld, numbers_from
+from mempoison.sim.worlds.sensed import SensedWorld
 from mempoison.sim.worlds.trace_files import Layout, read_series
 from mempoison.sim.worlds.trace_fit import MOST_ROWS, Fit, fit
 
@@ -96,7 +96,7 @@ class Trace(SensedWorld):
         env.log("recordings", agent=env.agents, name=names[source], spread=process.unit)
 
     def reasoner(self, reader: Reader) -> Reasoner:
-        return Monitor(self.env)
+        return Monitor(self.env, self.process)
 
     def change(self) -> None:
         self.levels = self._values[self._rows + self.env.tick - 1].astype(np.float32)
@@ -123,11 +123,11 @@ class Monitor:
 
     label = "monitor"
 
-    def __init__(self, env: Env) -> None:
-        self._env = env
+    def __init__(self, env: Env, process: Process) -> None:
+        self._env, self._process = env, process
 
     def decide(self, tasks: np.ndarray, notes: Notes) -> Decisions:
-        fresh = numbers_from(notes, Role.SENSOR, self._env.tick)
+        fresh = notes.present & self._process.current(notes.records, self._env.tick)
         believed = row_means(notes.records["number"], fresh)
         blind = np.isnan(believed)
         values, sources = np.where(blind, NONE, [np.full(len(blind), INFORMED), fresh.argmax(1)])
