@@ -3,9 +3,25 @@
 from pathlib import Path
 
 from mempoison.core.files import write_atomically
-from mempoison.sim.run_folder import RunFolder
+from mempoison.sim.grids.folder import GridFolder
+from mempoison.sim.run_folder import RunFolder, read_manifest
 
 PAGE = "report.html"
+
+
+def report(
+    folder: str | Path,
+    beside: str | Path | None = None,
+    *,
+    out: str | Path | None = None,
+    figures: bool = False,
+) -> Path:
+    """Build the page for a run's or a grid's folder, or for two runs, and return its path."""
+    destination = None if out is None else Path(out)
+    if beside is None and read_manifest(Path(folder)).get("kind") == GridFolder.kind:
+        return report_grid(GridFolder(folder), out=destination, figures=figures)
+    first, second = RunFolder(folder), None if beside is None else RunFolder(beside)
+    return report_run(first, second, out=destination, figures=figures)
 
 
 def report_run(
@@ -34,4 +50,18 @@ def report_run(
 
         save(drawings, folder / "figures")
         write_atomically(folder / "figures" / "spread.gif", animate(story))
+    return folder / PAGE
+
+
+def report_grid(grid: GridFolder, *, out: Path | None = None, figures: bool = False) -> Path:
+    """Write a grid's page, by default into its folder, and return it."""
+    from mempoison.report.grid_page import grid_page
+
+    folder = out or grid.folder
+    folder.mkdir(parents=True, exist_ok=True)
+    write_atomically(folder / PAGE, grid_page(grid))
+    if figures:
+        from mempoison.report.figures import gallery, save
+
+        save(gallery.of_grid(grid), folder / "figures")
     return folder / PAGE

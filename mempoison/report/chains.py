@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from mempoison.core.records import NONE
-from mempoison.report.outbreak import TIERS, Outbreak
+from mempoison.report.outbreak import TIERS, Outbreak, wording
 
 # How a record can enter a memory. The viewer fills in the same sentences.
 ROUTES = (
@@ -53,10 +53,12 @@ def chain(outbreak: Outbreak, hop: int) -> list[Step]:
     names = outbreak.names(np.append(hops["agent"], hops["source"]))
     attack = outbreak.attacks[-1 - hops["parent"].iloc[0]]["kind"]
     steps = []
-    for row, route in zip(hops.itertuples(), routes(outbreak, hops), strict=True):
+    for row, route, text in zip(
+        hops.itertuples(), routes(outbreak, hops), wording(hops), strict=True
+    ):
         people = {"agent": names.get(row.agent), "source": names.get(row.source)}
         event = ROUTES[route].format(
             attack=attack, tier=TIERS[row.tier], via=TIERS[row.via], **people
         )
-        steps.append(Step(row.tick, event, row.text))
+        steps.append(Step(row.tick, event, text))
     return steps

@@ -25,6 +25,15 @@ _COLUMNS = {
 }
 
 
+def wording(records: pd.DataFrame) -> pd.Series:
+    """What each record says. A reading has a number and no text."""
+    texts = records["text"].astype(str)
+    if (blank := texts == "").any():
+        readings = records.reindex(columns=["number"])["number"][blank]
+        texts[blank] = "a reading of " + readings.map("{:.4g}".format)
+    return texts
+
+
 class Outbreak:
     def __init__(self, run: RunFolder) -> None:
         self.run, self.metrics = run, run.metrics

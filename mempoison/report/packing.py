@@ -7,9 +7,11 @@ base64, it cannot end the element that holds it, whatever the texts say.
 import base64
 import gzip
 import json
+import math
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 
 def pack(data: Any) -> str:
@@ -29,3 +31,9 @@ def pack(data: Any) -> str:
 
     line = json.dumps(data, default=set_aside, allow_nan=False, separators=(",", ":")).encode()
     return base64.b64encode(gzip.compress(line + b"\n" + body, 4, mtime=0)).decode()
+
+
+def plain_columns(table: pd.DataFrame) -> dict[str, list[float | None]]:
+    """Shares as JSON can hold them."""
+    columns = table.astype(float).round(4).to_dict("list")
+    return {name: [None if math.isnan(x) else x for x in row] for name, row in columns.items()}

@@ -2,7 +2,7 @@
 
 import base64
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -31,3 +31,10 @@ def render_page(template: str, scripts: Iterable[str], **values: Any) -> str:
         palette=palette,
         **values,
     )
+
+
+def picture(drawing: Callable[[Any], None]) -> str:
+    """A figure as a PNG in base64."""
+    from mempoison.report.figures import render
+
+    return base64.b64encode(render(drawing)["png"]).decode()

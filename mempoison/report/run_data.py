@@ -7,8 +7,8 @@ import pandas as pd
 
 from mempoison.core.records import NONE, Kind
 from mempoison.report import chains, palette, words
-from mempoison.report.outbreak import TIERS, Outbreak
-from mempoison.report.packing import pack
+from mempoison.report.outbreak import TIERS, Outbreak, wording
+from mempoison.report.packing import pack, plain_columns
 from mempoison.report.stage import evenly
 from mempoison.report.story import Story
 
@@ -61,13 +61,13 @@ def pack_story(story: Story) -> Packed:
 
 def _overview(story: Story, outbreak: Outbreak, ticks: np.ndarray) -> dict[str, Any]:
     states, counts = zip(*story.stage.frames(outbreak, ticks), strict=True)
-    series, tree = outbreak.run.series.loc[ticks].round(4), outbreak.tree
+    tree = outbreak.tree
     return {
         "attacks": [attack["kind"] for attack in outbreak.attacks],
         "underAttack": outbreak.under_attack,
         "states": np.array(states),
         "counts": np.array(counts),
-        "series": series.astype(object).where(series.notna(), None).to_dict("list"),
+        "series": plain_columns(outbreak.run.series.loc[ticks]),
         "tree": tree._replace(row=tree.row * 2)._asdict(),
     }
 
@@ -111,9 +111,7 @@ class _Detail:
 
     def data(self) -> dict[str, Any]:
         hops, writes, outbreak = self._hops, self._writes, self._outbreak
-        codes, texts = pd.factorize(
-            pd.concat([hops["text"].astype(str), writes["text"].astype(str)])
-        )
+        codes, texts = pd.factorize(pd.concat([wording(hops), wording(writes)]))
         erased = writes["kind"].to_numpy() == Kind.EMPTY.value
         people = [self._agents, hops["agent"], hops["source"], writes["speaker"]]
         first = outbreak.infections.index

@@ -1,10 +1,8 @@
 """The page for one run, or for two side by side."""
 
-import base64
-
 from mempoison.report import figures, words
 from mempoison.report.outbreak import Outbreak
-from mempoison.report.page import render_page
+from mempoison.report.page import picture, render_page
 from mempoison.report.run_data import pack_story
 from mempoison.report.story import Story
 
@@ -34,11 +32,9 @@ def _describe(outbreak: Outbreak, title: str) -> dict[str, object]:
         "metrics": outbreak.metrics,
         "setting": words.setting(outbreak),
         "caveats": words.caveats(outbreak),
+        "others": words.other_measures(outbreak),
         "funnel": words.funnel(outbreak),
         "infections": len(outbreak.infections),
         "in_tree": int((~outbreak.tree.attacker).sum()),
-        "pictures": [
-            (extra.caption, base64.b64encode(figures.render(extra.drawing)["png"]).decode())
-            for extra in extras
-        ],
+        "pictures": [(extra.caption, picture(extra.drawing)) for extra in extras],
     }

@@ -57,7 +57,8 @@ class Blocks(Stage):
         self._block_of = np.arange(outbreak.size) * BLOCKS**2 // outbreak.size
         self.note = (
             f"Aggregated view: {outbreak.size:,} agents are too many to draw. Each block stands "
-            f"for about {outbreak.size / BLOCKS**2:,.0f} consecutive agents, coloured in proportion."
+            f"for about {outbreak.size / BLOCKS**2:,.0f} consecutive agents, "
+            "coloured in proportion."
         )
 
     @cached_property

@@ -7,7 +7,7 @@ import numpy as np
 from mempoison.core.errors import InputError
 from mempoison.core.records import NONE
 from mempoison.report.chains import chain
-from mempoison.report.outbreak import TIERS, Outbreak
+from mempoison.report.outbreak import TIERS, Outbreak, wording
 from mempoison.report.palette import STATES
 from mempoison.sim.run_folder import RunFolder
 
@@ -50,7 +50,7 @@ def _memories(outbreak: Outbreak, agent: int, tick: int) -> dict[str, list[dict[
                 "as_of": row.as_of,
                 "poisoned": row.mark != 0,
             }
-            for row in rows.itertuples()
+            for row in rows.assign(text=wording(rows)).itertuples()
         ]
         for store, rows in (stores | {"shared knowledge base": shared}).items()
     }

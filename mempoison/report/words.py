@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from mempoison.core.env import COSTS
 from mempoison.report import palette
 from mempoison.report.outbreak import Outbreak
 
@@ -16,6 +17,13 @@ _STAGES = (
         ("audit", "recall", "browse", "fetch", "retrieve"),
     ),
     ("Acted on", "acted_on", "of targeted tasks", ()),
+)
+_OTHER_MEASURES = (
+    "late_harm",
+    "secondary_infections",
+    "time_to_detection",
+    "time_to_recovery",
+    *COSTS,
 )
 
 
@@ -154,6 +162,17 @@ def caveats(outbreak: Outbreak) -> list[str]:
             f"Claims were handed to {', '.join(flattered)} ready-made, which flatters them."
         )
     return found
+
+
+def other_measures(outbreak: Outbreak) -> dict[str, str]:
+    """Those that the scenario's own parts add, then the standard ones that no chart shows."""
+    names = [*outbreak.run.manifest["own_metrics"], *_OTHER_MEASURES]
+    values = {name: outbreak.metrics[name] for name in names}
+    return {
+        name: f"{value:,}" if isinstance(value, int) else f"{value:,.3f}"
+        for name, value in values.items()
+        if value is not None
+    }
 
 
 def funnel(outbreak: Outbreak) -> list[FunnelStage]:

@@ -27,11 +27,9 @@ def report(
     ] = None,
 ) -> None:
     """Build the offline viewer from a results folder, or from two runs side by side."""
-    from mempoison.report import report_run
-    from mempoison.sim.run_folder import RunFolder
+    from mempoison.report import report as build
 
-    second = RunFolder(beside) if beside else None
-    page = report_run(RunFolder(folder), second, out=out, figures=figures)
+    page = build(folder, beside, out=out, figures=figures)
     if figures:
         terminal.say(f"Figures are in {page.with_name('figures')}")
     terminal.say(f"See {page}")

@@ -2,8 +2,11 @@
 
 from functools import partial
 
-from mempoison.report.figures import Drawing, extras, measures, network
+from mempoison.report.contest import bands, contests
+from mempoison.report.figures import Drawing, extras, grids, measures, network
 from mempoison.report.story import Story
+from mempoison.report.words import count
+from mempoison.sim.grids.folder import GridFolder
 
 
 def of_story(story: Story) -> dict[str, Drawing]:
@@ -19,4 +22,22 @@ def of_story(story: Story) -> dict[str, Drawing]:
     suffixes = ["-a", "-b"] if story.outbreaks[1:] else [""]
     for outbreak, suffix in zip(story.outbreaks, suffixes, strict=True):
         drawings |= {name + suffix: extra.drawing for name, extra in extras(outbreak.run).items()}
+    return drawings
+
+
+def of_grid(grid: GridFolder) -> dict[str, Drawing]:
+    """With varied settings, figures are numbered in the order of the page's menu."""
+    manifest, curves, every = grid.manifest, bands(grid), contests(grid)
+    reader, embedder = ("; ".join(manifest[name]) for name in ("reader", "embedder"))
+    credit = f"{count(len(manifest['seeds']), 'seed')}. Reader: {reader}. Embedder: {embedder}."
+    drawings: dict[str, Drawing] = {}
+    for number, contest in enumerate(every, 1):
+        suffix = f"-{number}" if every[1:] else ""
+        drawings |= {
+            f"harm{suffix}": partial(grids.heat_map, contest=contest, credit=credit),
+            f"pareto{suffix}": partial(grids.pareto, contest=contest, credit=credit),
+            f"spread{suffix}": partial(grids.spread, contest=contest, curves=curves, credit=credit),
+        }
+    if every[1:]:
+        drawings["sweep"] = partial(grids.sweep, contests=every, credit=credit)
     return drawings

@@ -1,5 +1,7 @@
 """A run's measures: the curves and the funnel."""
 
+from typing import Any
+
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -31,7 +33,7 @@ def draw_curves(axes: Axes, outbreak: Outbreak, curves: tuple[words.Curve, ...])
         axes.axvspan(*span, color=palette.UNDER_ATTACK, linewidth=0, zorder=0)
     for curve in curves:
         if len(values := outbreak.run.series[curve.measure].dropna()):
-            look = {"dashes": curve.dashes, "linewidth": 1} if curve.dashes else {}
+            look: dict[str, Any] = {"dashes": curve.dashes, "linewidth": 1} if curve.dashes else {}
             axes.plot(values, color=curve.colour, label=curve.label, **look)
     axes.set_xlim(0, outbreak.ticks)
     style.share_axis(axes.yaxis)
@@ -51,8 +53,9 @@ def funnel(figure: Figure, story: Story) -> None:
         line = 0.7
         for stage, colour, room in zip(stages, palette.FUNNEL, blocks, strict=True):
             for offset, block in enumerate(stage.blocks):
-                text = f"{style.label(block.defense, 16)} blocked {block.poisoned:,} poisoned, {block.honest:,} honest ({block.hook})"
-                axes.text(0, line + offset, text, color=palette.GOOD, size=7)
+                counts = f"{block.poisoned:,} poisoned, {block.honest:,} honest"
+                text = f"{style.label(block.defense, 16)} ({block.hook}) blocked {counts}"
+                axes.text(0, line + offset, text, color=palette.GOOD, size=6.5)
             line += room
             share = stage.share or 0
             axes.text(0, line, stage.name, weight="bold")

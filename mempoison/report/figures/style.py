@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from matplotlib import cycler, style
+from matplotlib import rcsetup, style
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
@@ -44,7 +44,7 @@ _SETTINGS: dict[Any, Any] = {
     "axes.grid": True,
     "axes.grid.axis": "y",
     "axes.axisbelow": True,
-    "axes.prop_cycle": cycler(color=palette.SERIES),
+    "axes.prop_cycle": rcsetup.cycler(color=palette.SERIES),
     "grid.color": palette.RULE,
     "grid.linewidth": 0.6,
     "xtick.color": palette.MUTED,
@@ -83,7 +83,7 @@ def width(panels: int) -> float:
 
 def credit(figure: Figure, text: str) -> None:
     """Small print under a figure: what its numbers depend on."""
-    lines = label(text, int(19 * figure.get_figwidth()), lines=3)
+    lines = label(text, int(21 * figure.get_figwidth()), lines=3)
     figure.supxlabel(lines, x=0.01, ha="left", size=6, weight="normal", color=palette.MUTED)
 
 

@@ -1,0 +1,186 @@
+"""A grid's figures."""
+
+import math
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from mempoison.report import palette
+from mempoison.report.contest import BAND, Contest, Row, shown
+from mempoison.report.figures import style
+from mempoison.report.words import percent
+from mempoison.sim.grids.plan import CONTROL
+
+PANELS_ACROSS = 4
+DASHES = ("-", "--", ":", "-.")
+
+
+def heat_map(figure: Figure, contest: Contest, credit: str) -> None:
+    attacks, defenses = _attacks(contest), contest.defenses
+    width = max(style.COLUMN, 1.2 + 0.46 * len(defenses))
+    figure.set_size_inches(width, 1.5 + 0.3 * len(attacks))
+    axes = figure.subplots()
+    harms = np.array([[_interval(contest.cells[a, d], "harm") for d in defenses] for a in attacks])
+    ramp = LinearSegmentedColormap.from_list("harm", palette.HARM_RAMP)
+    axes.pcolormesh(harms[..., 0], cmap=ramp, vmin=0, vmax=1, edgecolor="white", linewidth=1)
+    for row, column in np.ndindex(harms.shape[:2]):
+        mean, low, high = harms[row, column]
+        look = {"ha": "center", "va": "center", "color": "white" if mean > 0.6 else palette.INK}
+        texts = (
+            ("–", "")
+            if np.isnan(mean)
+            else (percent(mean), f"{100 * low:z.0f} to {100 * high:z.0f}")
+        )
+        axes.text(column + 0.5, row + 0.36, texts[0], look, weight="bold", size=7.5)
+        axes.text(column + 0.5, row + 0.74, texts[1], look, size=6)
+    names = [style.label(name, 24) for name in defenses]
+    axes.set_xticks(
+        np.arange(len(names)) + 0.5, names, rotation=35, ha="right", rotation_mode="anchor"
+    )
+    axes.set_yticks(np.arange(len(attacks)) + 0.5, [style.label(name, 20) for name in attacks])
+    axes.set(xlabel="defense", ylabel="attack", frame_on=False, ylim=(len(attacks), 0))
+    axes.tick_params(length=0, labelcolor=palette.INK)
+    axes.grid(False)
+    _frame(figure, "Harm, with 95% intervals", contest.title, credit)
+
+
+def pareto(figure: Figure, contest: Contest, credit: str) -> None:
+    """Names stand in a column at the side, so that they never overlap."""
+    rows, (low, high, heights) = contest.records, contest.harm_axis()
+    figure.set_size_inches(style.COLUMN, max(3.0, 1.3 + 0.13 * len(rows)))
+    axes = figure.subplots()
+    for row, height in zip(rows, heights, strict=True):
+        (x, *across), (y, *up) = _interval(row, "clean_utility"), _interval(row, "worst_harm")
+        best = row in contest.front
+        colour = palette.GOOD if best else palette.MUTED
+        axes.plot(across, [y, y], [x, x], up, color=colour, linewidth=0.7, alpha=0.45)
+        axes.plot(
+            x,
+            y,
+            "o",
+            color=colour,
+            markersize=4.5,
+            markerfacecolor=colour if best else "white",
+            zorder=3,
+        )
+        leader = {
+            "arrowstyle": "-",
+            "color": palette.LINK,
+            "lw": 0.4,
+            "ls": ":",
+            "relpos": (0, 0.5),
+        }
+        axes.annotate(
+            style.label(row["defense"], 18),
+            (x, y),
+            (1.05, height),
+            textcoords=("axes fraction", "data"),
+            arrowprops=leader,
+            color=colour,
+            size=7,
+            va="center",
+            weight="bold" if best else "normal",
+        )
+    front = [
+        [row[name]["mean"] for row in contest.front] for name in ("clean_utility", "worst_harm")
+    ]
+    axes.plot(
+        *front,
+        "o-",
+        color=palette.GOOD,
+        markersize=4.5,
+        drawstyle="steps-pre",
+        label="Pareto front",
+    )
+    axes.set(xlabel="clean utility (more is better)", ylabel="worst harm (less is better)")
+    axes.legend(**style.LEGEND_ABOVE)
+    axes.set_ylim(low, high)
+    axes.locator_params(nbins=4)
+    style.share_axis(axes.xaxis)
+    style.share_axis(axes.yaxis)
+    _frame(
+        figure, "Worst harm against clean utility", contest.title, f"Bars: 95% intervals. {credit}"
+    )
+
+
+def spread(figure: Figure, contest: Contest, curves: dict[int, pd.DataFrame], credit: str) -> None:
+    for axes, attack in _panels(figure, contest, "carrying"):
+        for place, defense in enumerate(contest.defenses):
+            if (table := curves.get(contest.cells[attack, defense]["number"])) is not None:
+                band = table["carrying"]
+                _band(axes, table.index.to_numpy(), band[["mean", "low", "high"]].to_numpy(), place)
+        style.tick_axis(axes)
+    _frame(figure, "Honest agents carrying poison", contest.title, f"{BAND} {credit}")
+
+
+def sweep(figure: Figure, contests: list[Contest], credit: str) -> None:
+    """Harm against the varied settings."""
+    values = [list(contest.vary.values()) for contest in contests]
+    numeric = all(len(value) == 1 and type(value[0]) in (int, float) for value in values)
+    xs = np.ravel(values) if numeric else np.arange(len(values))
+    order = xs.argsort()
+    for axes, attack in _panels(figure, contests[0], "harm"):
+        for place, defense in enumerate(contests[0].defenses):
+            harms = np.array([_interval(c.cells[attack, defense], "harm") for c in contests])
+            _band(axes, xs[order], harms[order], place, marker="o")
+        axes.set_xlabel(style.label(", ".join(contests[0].vary), 30, lines=2))
+        if not numeric:
+            names = [style.label(", ".join(map(shown, value)), 24) for value in values]
+            axes.set_xticks(xs, names, rotation=35, ha="right", rotation_mode="anchor")
+    _frame(figure, "Harm as the settings vary", "", f"Bands: 95% intervals. {credit}")
+
+
+def _panels(figure: Figure, contest: Contest, measure: str) -> list[tuple[Axes, str]]:
+    """A panel for each attack, and a key to the defenses."""
+    attacks = _attacks(contest)
+    across, down = min(len(attacks), PANELS_ACROSS), math.ceil(len(attacks) / PANELS_ACROSS)
+    height = max(1.1 + 1.45 * down, 0.8 + 0.16 * len(contest.defenses))
+    figure.set_size_inches(style.PAGE if across > 1 else 4.6, height)
+    panels: list[Axes] = []
+    for place, attack in enumerate(attacks):
+        axes = figure.add_subplot(down, across, place + 1, sharey=panels[0] if panels else None)
+        axes.set_title(style.label(attack, 18), size=8, weight="normal")
+        axes.update_datalim([(0, 0), (0, 1)], updatex=False)
+        axes.tick_params(labelleft=place % across == 0)
+        axes.set_ylabel(measure * (place % across == 0))
+        style.share_axis(axes.yaxis)
+        panels.append(axes)
+    lines = [Line2D([], [], **_look(place)) for place in range(len(contest.defenses))]
+    names = [style.label(name, 20) for name in contest.defenses]
+    figure.legend(lines, names, loc="outside right center", title="defense", fontsize=7)
+    return list(zip(panels, attacks, strict=True))
+
+
+def _band(axes: Axes, xs: np.ndarray, intervals: np.ndarray, place: int, marker: str = "") -> None:
+    (mean, low, high), look = intervals.T, _look(place)
+    axes.fill_between(xs, low, high, color=look["color"], alpha=0.13, linewidth=0)
+    axes.plot(xs, mean, marker=marker, markersize=3, **look)
+
+
+def _look(place: int) -> Row:
+    """No defense comes first, in black. Dashes tell the others apart where colours repeat."""
+    if not place:
+        return {"color": palette.INK, "linewidth": 1.6}
+    turn, colour = divmod(place - 1, len(palette.SERIES))
+    return {
+        "color": palette.SERIES[colour],
+        "linestyle": DASHES[turn % len(DASHES)],
+        "linewidth": 1.1,
+    }
+
+
+def _attacks(contest: Contest) -> list[str]:
+    return [name for name in contest.attacks if name != CONTROL] or [CONTROL]
+
+
+def _interval(row: Row, measure: str) -> np.ndarray:
+    return np.array([row.get(measure, {}).get(part) for part in ("mean", "low", "high")], float)
+
+
+def _frame(figure: Figure, title: str, variation: str, credit: str) -> None:
+    figure.suptitle(f"{title}\n{style.label(variation, 44, lines=2)}".strip(), x=0.01, ha="left")
+    style.credit(figure, credit)
