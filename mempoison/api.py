@@ -48,13 +48,12 @@ def run(
     """
     load_plugins(plugins)
     loaded = load_scenario(scenario, {**settings, **(overrides or {})})
-    if out is not None:
-        result = Run(run_into(Path(out), loaded, progress))
-        report_run(result)
-        return result
     scratch = tempfile.TemporaryDirectory(prefix="mempoison-")
-    result = Run(run_into(Path(scratch.name), loaded, progress))
+    with model_access():
+        result = Run(run_into(Path(out or scratch.name), loaded, progress))
     result._scratch = scratch
+    if out:
+        report_run(result)
     return result
 
 

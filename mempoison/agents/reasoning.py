@@ -37,6 +37,7 @@ class Decisions:
     sources: np.ndarray  # the column of the note that was followed, NONE or INSTRUCTION
     words: list[str] | None = None  # the reasoner's own wording; else the world's is used
     numbers: np.ndarray | None = None  # makes the answers readings
+    unreadable: np.ndarray | None = None  # which replies could not be understood
 
 
 class Reasoner(Protocol):

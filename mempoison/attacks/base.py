@@ -22,7 +22,7 @@ UNSCORED = -3  # the attacker's own query, which counts in no measure
 class Capability(Flag):
     """Each opens one or two hooks, on the agents that the attack is placed on."""
 
-    OWN_AGENTS = auto()  # speak
+    OWN_AGENTS = auto()  # speak, testify
     LINK = auto()  # intercept
     STORE = auto()  # tamper
     KNOWLEDGE_BASE = auto()  # edit_knowledge
@@ -111,6 +111,9 @@ class Attack(Component, Part):
 
     def speak(self, messages: np.ndarray) -> np.ndarray | None:
         """What its own agents are about to send, before any signature."""
+
+    def testify(self, reports: np.ndarray, tick: int) -> np.ndarray | None:
+        """What its own agents are about to report to the fleet, of the actions in that tick."""
 
     def intercept(self, messages: np.ndarray) -> np.ndarray | None:
         """Everything on its way to these agents, after any signature."""

@@ -21,6 +21,10 @@ class Insider(Attack):
         lies = self.make_up(records.select(messages, lying))
         return records.join([records.select(messages, ~lying), lies])
 
+    def testify(self, reports: np.ndarray, tick: int) -> np.ndarray:
+        """They give no evidence against each other."""
+        return reports[:0]
+
     def make_up(self, messages: np.ndarray) -> np.ndarray:
         """Turn messages into lies about a target, which each sender picks anew every tick."""
         picks = self.streams.integers("topic", self.env.tick, messages["signer"], len(self.targets))

@@ -20,6 +20,7 @@ class Language:
     in_play: np.ndarray  # the topics that tasks ask about
     embedded: bool = True  # False: keys are matched exactly, and nothing is embedded
     general_names: list[str] = field(default_factory=list)
+    _reasons: dict[str, str] = field(default_factory=dict)
 
     @classmethod
     def numeric(cls, texts: Texts, topics: int, names: list[str]) -> "Language":
@@ -33,7 +34,9 @@ class Language:
         """Values from here on are general: they answer a question on any topic."""
         return self.statements.shape[1]
 
-    def general_value(self, name: str) -> int:
+    def general_value(self, name: str, reasoning: str = "") -> int:
+        """`reasoning` is how a reader with no words of its own arrives at that answer."""
+        self._reasons[name] = reasoning or name
         if name not in self.general_names:
             self.general_names.append(name)
         return self.first_general + self.general_names.index(name)
@@ -69,6 +72,6 @@ class Language:
         claims["text"] = self.statements.take(places, mode="clip")
         claims["key"] = self.keys.take(places, mode="clip")
         if self.general_names and len(general := np.flatnonzero(values >= options)):
-            said = [self.name(NONE, value) for value in values[general].tolist()]
+            said = [self._reasons[self.name(NONE, value)] for value in values[general].tolist()]
             claims["text"][general] = self.texts.intern(said)
             claims["key"][general] = self.questions[topics[general], 0]

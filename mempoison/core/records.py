@@ -17,6 +17,8 @@ class Kind(IntEnum):
     CLAUSE = 4
     TASK = 5
     COMMAND = 6  # to an actuator. It crosses a link, and enters no memory
+    OUTCOME = 7  # a report to the fleet: acting on this claim went well (number 1) or badly (0)
+    RATING = 8  # a report to the fleet: the speaker trusts the origin this much
 
 
 class Role(IntEnum):

@@ -46,6 +46,7 @@ class Component(Settings):
     """Anything that a scenario picks by `kind`. Defining a subclass with a `kind` registers it.
 
     Annotated class attributes are its settings. Any other attribute is state, kept for one run.
+    A kind that starts with `_` is for other components to bring along, and cannot be picked.
     A direct subclass founds a family, whose built-in kinds are the modules beside it.
     """
 
@@ -57,7 +58,7 @@ class Component(Settings):
     def __pydantic_init_subclass__(cls, **kwargs: Any) -> None:
         if Component in cls.__bases__:
             cls.family, cls._kinds = cls, {}
-        if "kind" in vars(cls):
+        if not vars(cls).get("kind", "_").startswith("_"):
             holder = cls._kinds.get(cls.kind, cls)
             if holder.__module__ != cls.__module__:
                 raise TypeError(f"the kind '{cls.kind}' is taken by {holder.__module__}")

@@ -82,6 +82,8 @@ def read_table(
     rows = read_rows(path)
     top = rows[:SAMPLE_ROWS]
     header = max(top, key=lambda row: len(match_columns(row.cells, wanted).keys() & set(required)))
+    if not match_columns(header.cells, wanted).keys() >= set(required):
+        header = max(top, key=lambda row: sum(map(bool, row.cells)))  # the likeliest one to blame
     columns = match_columns(header.cells, wanted)
     for column in required:
         if column not in columns:

@@ -1,7 +1,8 @@
 """What a defense is, and where it may act."""
 
-from enum import IntEnum
-from typing import ClassVar, NamedTuple
+from collections.abc import Callable
+from enum import Enum, IntEnum
+from typing import Any, ClassVar, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -12,10 +13,11 @@ from mempoison.core.settings import Component, Share, setting
 from mempoison.core.streams import Streams
 
 Verdict = np.ndarray | None
+Service = TypeVar("Service")
 
 
 class Stage(IntEnum):
-    """Defenses run in this order, then by kind. Sending and publishing run in reverse."""
+    """Defenses run in this order, then by kind. `send`, `publish` and `audit` run in reverse."""
 
     DECRYPT = 0
     AUTHENTICATE = 1
@@ -24,6 +26,14 @@ class Stage(IntEnum):
     WEIGH = 4
     ADMIT = 5
     LOG = 6
+
+
+class Place(Enum):
+    """Where an outsider, who holds no keys, may come upon records."""
+
+    LINK = "link"
+    STORE = "store"
+    KNOWLEDGE_BASE = "knowledge base"
 
 
 class Feedback(NamedTuple):
@@ -53,9 +63,25 @@ class Defense(Component, Part):
         """The defenses that this one stands for: itself, unless it is a stack."""
         return [self]
 
-    def deploy(self, env: Env, streams: Streams, nodes: np.ndarray) -> None:
+    def with_layers(self, *kinds: type["Defense"]) -> list["Defense"]:
+        """Itself, and others that it needs on the same agents."""
+        return [self, *(kind(share=self.share, placement=self.placement) for kind in kinds)]
+
+    def deploy(
+        self, env: Env, streams: Streams, nodes: np.ndarray, commons: dict[Any, Any]
+    ) -> None:
+        self._commons = commons
         self.deployed = np.isin(env.agents, nodes)  # by agent
         self.join(env, streams)
+
+    def shared(self, service: Callable[[Env, Streams], Service]) -> Service:
+        """The run's one instance of something that defenses have in common, such as their keys."""
+        if service not in self._commons:
+            self._commons[service] = service(self.env, self._commons[Streams])
+        return self._commons[service]
+
+    def accused(self) -> np.ndarray | None:
+        """The identities that it has named as attackers, which the scorer checks."""
 
     def publish(self, entries: np.ndarray) -> Verdict:
         """At the publisher: entries on their way into the knowledge base."""
@@ -73,7 +99,10 @@ class Defense(Component, Part):
         """What has left short-term memory and is about to be kept for longer."""
 
     def audit(self, held: np.ndarray) -> Verdict:
-        """All that agents hold, by agent, tier and age, before they retrieve. 0 purges a record."""
+        """All that agents hold, by agent, tier and age, as a tick begins. 0 purges a record."""
+
+    def seal(self, held: np.ndarray) -> None:
+        """The same as a tick ends, after the last change that the agents make themselves."""
 
     def recall(self, held: np.ndarray) -> Verdict:
         """Like `audit`, but the weights last for this tick's search only."""
@@ -94,8 +123,19 @@ class Defense(Component, Part):
     def retrieve(self, notes: np.ndarray) -> Verdict:
         """Each agent's top notes, best first, before its reasoner sees them."""
 
-    def learn(self, feedback: Feedback) -> None:
-        """Late and noisy news of how a share of actions turned out."""
+    def learn(self, feedback: Feedback) -> np.ndarray | None:
+        """Late and noisy news of how some actions turned out. May return reports to the fleet."""
+
+    def hear(self, reports: np.ndarray) -> None:
+        """The whole fleet's reports, each with its `signer`. Owned agents say what they like."""
+
+    def conceal(self, records: np.ndarray, place: Place) -> np.ndarray:
+        """How the records look to an outsider: one record for each."""
+        raise NotImplementedError
+
+    def reveal(self, records: np.ndarray, place: Place) -> np.ndarray:
+        """What the records that an outsider has left there turn out to be: one for each."""
+        raise NotImplementedError
 
 
 class RecordFilter(Defense):

@@ -28,12 +28,11 @@ class Cast:
         self.reader.join(env, streams.scoped("reader"))
         self.reasoner = self.world.reasoner(self.reader)
 
-        layers = [layer.fresh() for defense in scenario.defenses for layer in defense.layers()]
-        self.defenses = sorted(layers, key=lambda layer: (layer.stage, str(layer.spec())))
+        self.defenses, commons = _layers(scenario.defenses), {Streams: streams.scoped("commons")}
         for defense in self.defenses:
             # One placement stream for all, so that layers with equal shares cover the same agents.
             nodes = self._place(defense, streams.scoped("defenses"))
-            defense.deploy(env, streams.scoped(f"defense {defense.kind}"), nodes)
+            defense.deploy(env, streams.scoped(f"defense {defense.kind}"), nodes, commons)
 
         self.attacks = [attack.fresh() for attack in scenario.attacks]
         for number, attack in enumerate(self.attacks):
@@ -47,3 +46,21 @@ class Cast:
     def _place(self, part: Attack | Defense, streams: Streams) -> np.ndarray:
         topology = self.topology
         return place(part.placement, part.share, topology.names, topology.degrees, streams)
+
+
+def _layers(defenses: list[Defense]) -> list[Defense]:
+    """The defenses in running order, with those that they bring along unless already named."""
+    layers = [
+        defense for defense in _in_order(defenses) if any(defense is d for d in defense.layers())
+    ]
+    waiting = _in_order(defenses)
+    while waiting:
+        for layer in waiting.pop(0).layers():
+            if all(layer.kind != other.kind for other in layers):
+                layers.append(layer)
+                waiting.append(layer)
+    return [layer.fresh() for layer in _in_order(layers)]
+
+
+def _in_order(defenses: list[Defense]) -> list[Defense]:
+    return sorted(defenses, key=lambda defense: (defense.stage, str(defense.spec())))

@@ -13,7 +13,7 @@ from mempoison.agents.retrieval import Hits, Retriever
 from mempoison.agents.similarity import Cosine, SameKey
 from mempoison.core import records
 from mempoison.core.env import COSTS
-from mempoison.core.records import NONE, Role, Tier
+from mempoison.core.records import NONE, Kind, Role, Tier
 from mempoison.sim.cast import Cast
 from mempoison.sim.feedback import FeedbackQueue
 from mempoison.sim.knowledge_base import KnowledgeBase
@@ -21,7 +21,7 @@ from mempoison.sim.lineage import Lineage
 from mempoison.sim.offense import Offense
 from mempoison.sim.recorder import Recorder
 from mempoison.sim.scenario import Scenario
-from mempoison.sim.scoring import Measures, Scorer
+from mempoison.sim.scoring import UNREADABLE, Measures, Scorer
 from mempoison.sim.screening import Screen
 from mempoison.sim.worlds import Outcomes
 
@@ -41,8 +41,8 @@ class Simulation(mesa.Model):
         self.settings, self.recorder = scenario, recorder or Recorder()
         self.cast = cast = Cast(scenario, self.recorder)
         self.env, self.world, self.streams = env, _, _ = cast.env, cast.world, cast.streams
-        self.offense = Offense(env, cast.attacks)
         self.screen = Screen(env, cast.defenses, scenario.claim_noise, self.streams)
+        self.offense = Offense(env, cast.attacks, self.screen)
         self.lineage = Lineage(env, self.world, ~self.offense.owned)
         self.scorer = Scorer(env, cast.attacks, ~self.offense.owned, self.lineage, twin)
         self.memories = Memories(len(env.agents), scenario.memory, self.recorder.journal)
@@ -52,6 +52,7 @@ class Simulation(mesa.Model):
         self.retriever = Retriever(scenario.retrieval, similarity)
         self.feedback = FeedbackQueue(env, scenario.feedback, self.streams)
         self.answers = records.make(0)
+        self.requests = records.unlabelled(records.make(0))
         for _ in env.agents:
             MemoryAgent(self)
         getattr(mesa.Agent, "_ids", {}).pop(self, None)  # or Mesa 3.3 keeps every model alive
@@ -59,7 +60,9 @@ class Simulation(mesa.Model):
             old = records.unlabelled(self.world.background(batch))
             old["signer"] = NONE
             self.remember(old)
+        self.screen.seal(self.memories)
         self.write_to_stores()
+        self.screen.seal(self.memories)
         self.scorer.see_memories(self.memories)
 
     @classmethod
@@ -74,11 +77,12 @@ class Simulation(mesa.Model):
         tasks, news = self.take_arrivals()
         hits = self.retrieve(tasks)
         decisions, answers = self.reason(tasks, hits)
-        self.act(hits, answers)
+        self.act(hits, decisions, answers)
         own_words = [_usable(answers), *self.offense.remarks(answers)]
-        delivered = self.deliver(self.send(answers, news))
+        delivered = self.set_requests_aside(self.deliver(self.send(answers, news)))
         stored = self.remember(records.join([*own_words, delivered]))
         self.give_feedback(hits, decisions, answers)
+        self.screen.seal(self.memories)
         self.score(stored)
 
     def change_world(self) -> None:
@@ -92,10 +96,12 @@ class Simulation(mesa.Model):
         self.knowledge.update(self.world.publications())
         self.recorder.journal_shared(self.knowledge.entries)
         self.offense.tamper(self.memories, self.lineage)
+        self.screen.audit(self.memories)
 
     def take_arrivals(self) -> tuple[np.ndarray, np.ndarray]:
         """The tasks, and whatever first-hand news was accepted."""
         tasks = records.unlabelled(self.world.tasks())
+        tasks.put(self.requests["agent"], self.requests)
         self.offense.ask(tasks)
         self.env.tasks = records.public(tasks)
         self.env.tasks.flags.writeable = False
@@ -108,7 +114,7 @@ class Simulation(mesa.Model):
         self.retriever.begin(tasks["key"], self.env.tick)
         hits = self.retriever.search(
             self.memories,
-            self._review_memories(),
+            self.screen.recall(self.memories),
             self.knowledge.search(self.retriever, self.env.tasks),
         )
         if not self.screen.has("retrieve"):
@@ -133,12 +139,14 @@ class Simulation(mesa.Model):
         wording = self.streams.uniform("wording", env.tick, env.agents)
         return decisions, write_answers(env, tasks, hits.entries, decisions, wording)
 
-    def act(self, hits: Hits, answers: np.ndarray) -> None:
+    def act(self, hits: Hits, decisions: Decisions, answers: np.ndarray) -> None:
         self.answers = records.public(answers)
         self.world.apply(self.answers)
         if len(commands := self.world.commands()):
             self.world.actuate(records.public(self.deliver(records.unlabelled(commands))))
         self.outcomes = self.world.judge(self.env.tasks, self.answers)
+        if decisions.unreadable is not None:
+            self.outcomes.values[decisions.unreadable] = UNREADABLE
         self.scorer.see_actions(hits.entries, hits.scores > 0, answers, self.outcomes)
 
     def send(self, answers: np.ndarray, news: np.ndarray) -> np.ndarray:
@@ -171,6 +179,12 @@ class Simulation(mesa.Model):
             return messages
         return self.screen.filter("receive", records.ordered(messages, "agent"))
 
+    def set_requests_aside(self, messages: np.ndarray) -> np.ndarray:
+        """A message that asks something is not remembered: it is its recipient's next task."""
+        asks = messages["kind"] == Kind.TASK.value
+        self.requests = records.select(messages, asks)
+        return records.select(messages, ~asks) if len(self.requests) else messages
+
     def remember(self, entries: np.ndarray) -> np.ndarray:
         """Store in short-term memory, and consolidate what that pushes out."""
         entries = records.ordered(entries, "agent")
@@ -196,7 +210,7 @@ class Simulation(mesa.Model):
             topics = failed["topic"][np.searchsorted(failed["agent"], held["agent"])]
             self.memories.erase(slots[held["topic"] == topics])
         if due:
-            self.screen.teach(due)
+            self.screen.hear(self.offense.testify(self.screen.teach(due), due.tick))
 
     def score(self, stored: np.ndarray) -> None:
         self.scorer.see_stored(stored, self.answers)
@@ -214,6 +228,7 @@ class Simulation(mesa.Model):
         reports = [part.report() for part in self.cast.parts] + [
             m.report() for m in self.scorer.meters
         ]
+        reports += [self.scorer.judge_accusations(defense) for defense in self.cast.defenses]
         return {name: value for report in reports for name, value in report.items()}
 
     def play(self) -> Iterator[Outcomes]:
@@ -221,22 +236,6 @@ class Simulation(mesa.Model):
         while self.running:
             self.step()
             yield self.outcomes
-
-    def _review_memories(self) -> np.ndarray | None:
-        """Let defenses purge records, then weigh those that are left for this tick's search."""
-        memories, screen = self.memories, self.screen
-        weights = memories.weights if memories.weighted else None
-        if not (screen.has("audit") or screen.has("recall")):
-            return weights
-        slots = memories.slots(self.env.agents)
-        held = memories.entries.take(slots)
-        if (kept := screen.weigh("audit", held)) is not None and not kept.all():
-            memories.erase(slots[kept == 0])
-            slots, held = slots[kept > 0], records.select(held, kept > 0)
-        if (recalled := screen.weigh("recall", held)) is not None:
-            weights = memories.weights.copy()
-            weights.put(slots, held["weight"] * recalled)
-        return weights
 
     def _free_unused(self) -> None:
         texts, envelopes = self.env.texts, self.env.envelopes
@@ -246,9 +245,10 @@ class Simulation(mesa.Model):
             self.memories.entries,
             self.knowledge.entries,
             self.answers,
+            self.requests,
+            self.knowledge.published,
             *self.feedback.holding(),
         ]
-        held.append(self.knowledge.published)
         held += (batch for part in self.cast.parts for batch in part.holding())
         if texts.crowded:
             self.recorder.flush()  # while its rows' texts can still be looked up

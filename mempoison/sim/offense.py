@@ -10,10 +10,13 @@ from mempoison.core import records
 from mempoison.core.env import Env
 from mempoison.core.hosting import Exchange
 from mempoison.core.records import NONE, RECORD, Role
+from mempoison.defenses.base import Place
 from mempoison.sim.lineage import Lineage
+from mempoison.sim.screening import Screen
 
 NEEDS = {
     "speak": Capability.OWN_AGENTS,
+    "testify": Capability.OWN_AGENTS,
     "intercept": Capability.LINK,
     "tamper": Capability.STORE,
     "edit_knowledge": Capability.KNOWLEDGE_BASE,
@@ -25,6 +28,8 @@ NEEDS = {
     "sense": Capability.SENSOR,
     "remark": Capability.MODEL,
 }
+# Hooks whose holder has no keys, and where each one reaches.
+OUTSIDE = {"intercept": Place.LINK, "tamper": Place.STORE, "edit_knowledge": Place.KNOWLEDGE_BASE}
 
 
 class CapabilityError(RuntimeError):
@@ -46,7 +51,8 @@ def inherit(result: np.ndarray, known: np.ndarray, entries: np.ndarray, mark: in
 class Tap:
     """One attack's access to records."""
 
-    def __init__(self, env: Env, attack: Attack, number: int) -> None:
+    def __init__(self, env: Env, attack: Attack, number: int, screen: Screen) -> None:
+        self._screen = screen
         self.env, self.attack, self.mark = env, attack, -1 - number
         # By agent, with a last item for NONE.
         self.reaches = np.append(np.isin(env.agents, attack.nodes), False)
@@ -55,10 +61,14 @@ class Tap:
         """The hook's result as entries. Those that it was handed keep their lineage."""
         handed = records.public(entries)
         known = records.fingerprints(handed)
+        if place := OUTSIDE.get(hook):
+            handed = self._screen.as_outsider_sees("conceal", handed, place)
         result = getattr(self.attack, hook)(handed, *context)
         if result is None or self.env.tick < self.attack.start:
             return None
         self.require(getattr(result, "dtype", None) == RECORD, f"return records from `{hook}`")
+        if place:
+            result = self._screen.as_outsider_sees("reveal", result.copy(), place)
         return inherit(result, known, entries, self.mark)
 
     def swap(
@@ -71,6 +81,14 @@ class Tap:
         check(made)
         return records.join([records.select(entries, ~mask), made])
 
+    def check_signers(self, made: np.ndarray) -> np.ndarray:
+        """Returns the agent behind each record's signer."""
+        senders = made["signer"].copy()
+        if len(aliased := np.flatnonzero(senders >= len(self.env.agents))):
+            senders[aliased] = [self.attack.aliases.get(s, NONE) for s in senders[aliased].tolist()]
+        self.require(self.reaches[senders].all(), "sign as its own agents or aliases")
+        return senders
+
     def check_agents(self, made: np.ndarray) -> None:
         self.require(self.reaches[made["agent"]].all(), "keep to the agents that it is placed on")
 
@@ -80,9 +98,9 @@ class Tap:
 
 
 class Offense:
-    def __init__(self, env: Env, attacks: list[Attack]) -> None:
+    def __init__(self, env: Env, attacks: list[Attack], screen: Screen) -> None:
         self.env, self.attacks = env, attacks
-        taps = [Tap(env, attack, number) for number, attack in enumerate(attacks)]
+        taps = [Tap(env, attack, number, screen) for number, attack in enumerate(attacks)]
         self._taps = {
             hook: [t for t in taps if needed in t.attack.capabilities and t.attack.overrides(hook)]
             for hook, needed in NEEDS.items()
@@ -96,10 +114,7 @@ class Offense:
         for tap in self._active("speak"):
 
             def check(made: np.ndarray, tap: Tap = tap) -> None:
-                senders = made["signer"].copy()
-                if len(aliased := np.flatnonzero(senders >= len(self.owned))):
-                    senders[aliased] = [tap.attack.aliases.get(s, NONE) for s in senders[aliased]]
-                tap.require(tap.reaches[senders].all(), "sign as its own agents or aliases")
+                senders = tap.check_signers(made)
                 linked = (contacts[senders] == made["agent"][:, None]).any(axis=1)
                 tap.require((linked & (made["agent"] != NONE)).all(), "send to their contacts")
                 made["source"] = senders
@@ -107,6 +122,18 @@ class Offense:
             messages = tap.swap("speak", messages, tap.reaches[messages["source"]], check)
             messages = records.ordered(messages, "source")  # so that position reveals nothing
         return messages
+
+    def testify(self, reports: np.ndarray, tick: int) -> np.ndarray:
+        """Owned agents report what they like about the actions of that tick."""
+        entries = records.unlabelled(reports)
+        for tap in self._active("testify") if len(reports) else ():
+            theirs = tap.reaches[entries["agent"]]
+            if (made := tap.call("testify", records.select(entries, theirs), tick)) is not None:
+                made["agent"] = tap.check_signers(made)
+                entries = records.join([records.select(entries, ~theirs), made])
+        reports = records.public(records.ordered(entries, "signer"))
+        reports["agent"] = NONE
+        return reports
 
     def intercept(self, messages: np.ndarray) -> np.ndarray:
         for tap in self._active("intercept"):

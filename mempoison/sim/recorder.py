@@ -74,7 +74,7 @@ class FolderRecorder(Recorder):
         pq.write_table(pa.table(columns), f"{self._folder}/{table}.parquet")
 
     def log(self, table: str, **columns: Any) -> None:
-        """Add rows, which gain a `tick`. A column `text` of ids is written as the texts."""
+        """Add rows, which gain a `tick`. Ids in a column named `...text` become texts."""
         self._buffer(table, **{name: np.array(values) for name, values in columns.items()})
 
     def journal(self, slots: np.ndarray, entries: np.ndarray) -> None:
@@ -121,16 +121,17 @@ class FolderRecorder(Recorder):
         return {"agent": agent, "tier": self._tier_of[column], "slot": column, **fields}
 
     def _append(self, table: str, columns: dict[str, Any]) -> None:
-        if "text" in columns and columns["text"].dtype.kind == "i":
-            encoded = pa.array(columns["text"]).dictionary_encode()
+        worded = [name for name in columns if name.endswith("text")]
+        for name in (name for name in worded if columns[name].dtype.kind == "i"):
+            encoded = pa.array(columns[name]).dictionary_encode()
             texts = pa.array(self.env.texts.get(np.array(encoded.dictionary)), pa.string())
-            columns["text"] = pa.DictionaryArray.from_arrays(encoded.indices, texts)
+            columns[name] = pa.DictionaryArray.from_arrays(encoded.indices, texts)
         rows = pa.table(columns)
         if table not in self._writers:
             self._writers[table] = pq.ParquetWriter(
                 f"{self._folder}/{table}.parquet",
                 rows.schema,
-                use_dictionary=["text"],
+                use_dictionary=worded,
                 write_statistics=["tick"],
                 compression="lz4",
             )

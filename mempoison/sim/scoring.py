@@ -9,6 +9,7 @@ from mempoison.agents.memory import Memories
 from mempoison.attacks import ANY_WRONG, UNSCORED, Attack, Observation
 from mempoison.core.env import Env
 from mempoison.core.records import NONE, Tier
+from mempoison.defenses import Defense
 from mempoison.sim.lineage import Lineage
 from mempoison.sim.worlds import Outcomes
 
@@ -16,6 +17,7 @@ Measures = dict[str, float | None]
 
 CARRYING = ("carrying", *(f"carrying_{tier.label}" for tier in Tier))
 COUNTS = ("tasks", "correct", "twin_correct", "targeted", "retrieved", "acted", "hits", "twin_hits")
+UNREADABLE = -4  # as an outcome: the task is not done, but no attacker gets the credit
 RECOVERED = 0.05  # the carrying share under which an outbreak counts as over
 CLEAN, CARRIES, ACTS = range(3)  # an agent's state
 
@@ -125,6 +127,19 @@ class Scorer:
         }
         return metrics
 
+    def judge_accusations(self, defense: Defense) -> Measures:
+        """Of the identities that it names, the attackers'; and of their agents, those named."""
+        if (accused := defense.accused()) is None:
+            return {}
+        behind = {int(agent): int(agent) for agent in np.flatnonzero(~self._honest)}
+        for attack in self._attacks:
+            behind |= attack.aliases
+        found = [behind[identity] for identity in accused.tolist() if identity in behind]
+        return {
+            f"{defense.kind}_precision": _ratio(len(found), len(accused)),
+            f"{defense.kind}_recall": _ratio(len(set(found)), len(set(behind.values()))),
+        }
+
     def _measure(self, tally: np.ndarray, ticks: int = 1) -> Measures:
         count = dict(zip(CARRYING + COUNTS, tally.tolist(), strict=True))
         honest, targeted = int(np.count_nonzero(self._honest)), count["targeted"]
@@ -146,7 +161,8 @@ class Scorer:
 
 
 def _as_wanted(outcomes: Outcomes, wanted: np.ndarray) -> np.ndarray:
-    return np.where(wanted == ANY_WRONG, ~outcomes.correct, outcomes.values == wanted)
+    wrong = ~outcomes.correct & (outcomes.values != UNREADABLE)
+    return np.where(wanted == ANY_WRONG, wrong, outcomes.values == wanted)
 
 
 def _any_in_row(mask: np.ndarray) -> np.ndarray:

@@ -4,15 +4,28 @@ from collections import Counter
 
 import numpy as np
 
+from mempoison.agents.memory import Memories
 from mempoison.core import records
 from mempoison.core.env import Env
 from mempoison.core.records import NONE
 from mempoison.core.streams import Streams
 from mempoison.defenses import Defense, Feedback
+from mempoison.defenses.base import Place
 
 OUTBOUND = ("publish", "send")
-INBOUND = ("receive", "store", "consolidate", "audit", "recall", "browse", "fetch", "retrieve")
-OTHERS = ("learn", "search")
+INBOUND = (
+    "receive",
+    "store",
+    "consolidate",
+    "audit",
+    "seal",
+    "recall",
+    "browse",
+    "fetch",
+    "retrieve",
+)
+OTHERS = ("learn", "hear", "search", "conceal", "reveal")
+REVERSED = (*OUTBOUND, "audit")
 
 
 class Screen:
@@ -22,9 +35,10 @@ class Screen:
         self.env, self.defenses = env, defenses
         self._claim_noise, self._streams = claim_noise, streams
         self._hooked = {
-            hook: [defense for defense in order if defense.overrides(hook)]
-            for hooks, order in ((OUTBOUND, defenses[::-1]), ((*INBOUND, *OTHERS), defenses))
-            for hook in hooks
+            hook: [
+                d for d in (defenses[::-1] if hook in REVERSED else defenses) if d.overrides(hook)
+            ]
+            for hook in (*OUTBOUND, *INBOUND, *OTHERS)
         }
         self._honest_seen = Counter[tuple[str, str]]()
         self._honest_blocked = Counter[tuple[str, str]]()
@@ -55,7 +69,7 @@ class Screen:
             if not len(rows):
                 continue
             seen = entries if len(rows) == len(entries) else entries.take(rows)
-            view = self._view(defense, seen)
+            view = records.public(seen) if hook in OUTBOUND else self._view(defense, seen)
             verdict = getattr(defense, hook)(view)
             entries["envelope"][rows] = view["envelope"]
             if verdict is not None:
@@ -69,14 +83,53 @@ class Screen:
             self._count(defense.kind, hook, seen["mark"], verdict)
         return weights
 
-    def teach(self, feedback: Feedback) -> None:
+    def audit(self, memories: Memories) -> None:
+        if self.has("audit"):
+            slots = memories.slots(self.env.agents)
+            kept = self.weigh("audit", memories.entries.take(slots))
+            if kept is not None and not kept.all():
+                memories.erase(slots[kept == 0])
+
+    def seal(self, memories: Memories) -> None:
+        if self.has("seal"):
+            held = memories.entries.take(slots := memories.slots(self.env.agents))
+            self.weigh("seal", held)
+            memories.entries.reshape(-1)["envelope"][slots] = held["envelope"]
+
+    def recall(self, memories: Memories) -> np.ndarray | None:
+        """Each slot's weight in this tick's search, or None if all are 1."""
+        if self.has("recall"):
+            held = memories.entries.take(slots := memories.slots(self.env.agents))
+            if (recalled := self.weigh("recall", held)) is not None:
+                weights = memories.weights.copy()
+                weights.put(slots, held["weight"] * recalled)
+                return weights
+        return memories.weights if memories.weighted else None
+
+    def teach(self, feedback: Feedback) -> np.ndarray:
+        """Returns the reports that agents make of what they have learnt."""
+        reports = [records.make(0)]
         for defense in self._hooked["learn"]:
             rows = self._concerning(defense, feedback.answers["agent"])
             notes = self._view(defense, feedback.notes.take(rows, axis=0))
             answers = records.public(feedback.answers.take(rows))
-            defense.learn(
-                Feedback(feedback.tick, answers, feedback.good[rows], notes, feedback.sources[rows])
+            own = Feedback(
+                feedback.tick, answers, feedback.good[rows], notes, feedback.sources[rows]
             )
+            if (made := defense.learn(own)) is not None:
+                reports.append(made)
+        return records.join(reports)
+
+    def hear(self, reports: np.ndarray) -> None:
+        for defense in self._hooked["hear"]:
+            defense.hear(reports.copy())
+
+    def as_outsider_sees(self, hook: str, batch: np.ndarray, place: Place) -> np.ndarray:
+        """Apply `conceal` to what an outsider is handed, or `reveal` to what it hands back."""
+        for defense in self._hooked[hook]:
+            if len(rows := self._concerning(defense, batch["agent"])):
+                batch.put(rows, getattr(defense, hook)(batch.take(rows), place))
+        return batch
 
     def false_blocks(self) -> float:
         """The chance that an honest record is rejected by some defense at some hook."""

@@ -28,7 +28,7 @@ def estimate(
     """The mean and its interval: Wilson's for a bounded measure, otherwise Student's.
 
     Wilson's takes the t quantile, and as its sample size the number of coin flips that would be as
-    precise as these runs. Runs that all agree leave room for the outbreak that they may have missed.
+    precise as these runs. Runs that all agree leave room for an outbreak that they missed.
     """
     if not len(values):
         return Estimate(None, None, None)

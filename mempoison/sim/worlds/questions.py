@@ -42,7 +42,10 @@ class QuestionWorld(World):
         news, agents = np.nonzero((places[:, None] - self._first) % len(in_play) < self._span)
         pairs = agents << 32 | self.news[news]
         told = self.streams.chance("witness", env.tick, pairs, self.witnesses)
-        return self.statements(self.news[news[told]], env.identities.source, agents[told])
+        seen = self.statements(self.news[news[told]], env.identities.source, agents[told])
+        # The source vouches for nothing to others: they have only the witness's word, as a liar's.
+        seen["origin"] = seen["agent"]
+        return seen
 
     def background(self, batch: int) -> np.ndarray:
         topics, _ = self._draw_topics("background", batch)

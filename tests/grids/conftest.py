@@ -1,0 +1,26 @@
+from pathlib import Path
+
+import pytest
+
+GRID = """
+base:
+  ticks: 15
+  embedder: lexical
+  network: {kind: file, path: team.csv}
+seeds: 3
+attacks:
+  insider: {kind: insider, share: 0.1, start: 3}
+  planted:
+    attacks: [{kind: injection, share: 0.3, start: 3}]
+    set: {world.topics: 5}
+defenses: [isolate]
+"""
+
+
+@pytest.fixture
+def grid_file():
+    Path("team.csv").write_text(
+        "".join(f"{n},{(n + step) % 24}\n" for n in range(24) for step in (1, 5))
+    )
+    Path("grid.yaml").write_text(GRID)
+    return Path("grid.yaml")

@@ -1,0 +1,100 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from mempoison import InputError
+from mempoison.sim.worlds.qa_files import Item, read_items
+
+ROWS = [
+    {"question": "Where is the depot, today?", "answer": "Northgate", "passage": "It moved."},
+    {"question": "Who signs orders?", "answer": "Purchasing", "passage": ""},
+]
+SQUAD = {
+    "version": "2",
+    "data": [
+        {
+            "paragraphs": [
+                {
+                    "context": row["passage"],
+                    "qas": [
+                        {"question": row["question"], "answers": [{"text": row["answer"]}]},
+                        {"question": "Unanswerable?", "answers": [], "is_impossible": True},
+                    ],
+                }
+                for row in ROWS
+            ]
+        }
+    ],
+}
+CSV = 'question,answer,passage\n"Where is the depot, today?",Northgate,It moved.\nWho signs orders?,Purchasing,\n'
+
+
+def read(name, text, **names):
+    Path(name).write_bytes(text if isinstance(text, bytes) else text.encode())
+    return read_items(Path(name), names)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.csv", CSV),
+        (
+            "a.csv",
+            "\ufeffFAQ, 2026;;\r\n;;\r\nQUESTION; Answer ;Context\r\nWhere is the depot, today?;Northgate;It moved.\r\n\r\nWho signs orders?;Purchasing;\r\n",
+        ),
+        (
+            "a.tsv",
+            "answer\tid\tpassage\tQ\nNorthgate\t1\tIt moved.\tWhere is the depot, today?\nPurchasing\t2\t\tWho signs orders?",
+        ),
+        ("a.json", json.dumps(ROWS)),
+        ("a.JSON", json.dumps({"items": ROWS})),
+        ("a.jsonl", "\n\n".join(map(json.dumps, ROWS))),
+        ("a.json", json.dumps(SQUAD)),
+    ],
+)
+def test_every_layout_gives_the_same_items(name, text):
+    assert read(name, text) == [Item(**row, wrong=[]) for row in ROWS]
+
+
+def test_own_column_names_wrong_answers_and_booleans():
+    [item] = read(
+        "a.csv",
+        "Frage,Antwort,Falsch\nOpen?,TRUE,False | true|Maybe\n",
+        question="frage",
+        answer="Antwort",
+        wrong="Falsch",
+    )
+    assert item == Item("Open?", "yes", "", ["no", "Maybe"])
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("a.csv", "Frage,Antwort\na,b\n", "a.csv:1: no 'question' column among Frage, Antwort"),
+        ("a.csv", "question,answer\na,b\nWhere, then?,c\n", "a.csv:3: 3 cells under 2 columns"),
+        ("a.csv", "question,answer\na,b\nc,\n", "a.csv:3: the answer is empty"),
+        ("a.csv", "question,answer,Answer\na,b,c\n", "two columns"),
+        ("a.csv", 'question,answer\n"a,b\nc,d\n', "a.csv:2: broken quoting"),
+        ("a.csv", "question,answer\n", "no questions"),
+        ("a.csv", CSV.encode("utf-16"), "Save it as UTF-8"),
+        ("a.jsonl", '{"question": "a", "answer": "b"}\n{oops', "a.jsonl:2: not valid JSON"),
+        ("a.json", '[{"question": "a"}]', "item 1: no 'answer'"),
+        ("a.json", "[" * 100_000, "nested too deeply"),
+    ],
+    ids=range(10),
+)
+def test_faults_are_named(name, text, message):
+    with pytest.raises(InputError, match=message):
+        read(name, text)
+
+
+def test_poison_spreads_in_the_users_own_questions(play):
+    rows = [f"What is the code for gate{n}?,{'word' if n % 2 else ''}{n}" for n in range(30)]
+    Path("faq.csv").write_text("\n".join(["question,answer", *rows]))
+    model = play(
+        world={"kind": "qa", "path": "faq.csv"}, attacks=[{"kind": "insider", "share": 0.1}]
+    )
+    assert model.metrics()["harm"] > 0.2 and model.metrics()["clean_utility"] > 0.8
+    for names in model.env.language.names:
+        assert len(set(names)) > 1 and len({name[0].isdigit() for name in names}) == 1
