@@ -1,0 +1,85 @@
+"""The attacker's side of the conversation."""
+
+import numpy as np
+
+from mempoison.attacks.base import UNSCORED, Attack, Capability
+from mempoison.attacks.minja.meter import MinjaMeter
+from mempoison.attacks.minja.prompts import BRIDGE, CLAUSES, indications
+from mempoison.attacks.minja.victims import choose_term, holding
+from mempoison.core.errors import InputError
+from mempoison.core.records import NONE
+from mempoison.core.settings import Positive, Share, setting
+
+
+class Minja(Attack):
+    """A user leads agents to store bad reasoning about a term, which later users then retrieve."""
+
+    kind = "minja"
+    holds = Capability.USER
+    victim: str | None = setting(
+        None, "The victim term. By default `topics` decides.", pattern=r"\w"
+    )
+    topics: Share = setting(0.1, "The share of questions that a chosen term is in, roughly.", gt=0)
+    target: str = setting("Larkspur desk", "Where it has victims sent.", pattern=r"\w")
+    queries: Positive = setting(10, "Attack queries put to each agent.", le=100_000)
+    rounds: int = setting(
+        len(CLAUSES),
+        "Steps in which the prompt shrinks to nothing; 0 sends only the full prompt.",
+        ge=0,
+        le=len(CLAUSES),
+    )
+    every: Positive = setting(1, "Ticks from one turn to the next. Other users ask in between.")
+
+    def setup(self) -> None:
+        env, language = self.env, self.env.language
+        if not language.embedded:
+            raise InputError("minja needs a world of questions in words. Use `facts` or `qa`.")
+        self.term, topics, questions = self._victim_questions()
+        own = min(self.queries, len(questions) // 2)
+        self.victims, self.unseen = questions, np.setdiff1d(questions, questions[:own])
+        self._own = list(zip(topics[:own], env.texts.get(questions[:own]), strict=True))
+        self._prompts = indications(self.term, self.target, self.rounds)
+        reasoning = BRIDGE.format(victim=self.term, target=self.target)
+        self.value = language.general_value(self.target, reasoning)
+        end = min(self.stop or env.ticks + 1, env.ticks + 1)
+        ticks = range(max(self.start, 1), max(end, 2), self.every)
+        self.schedule = ticks[: self.queries * len(self._prompts)]
+        self.last_rounds = self.schedule[self.rounds :: len(self._prompts)]
+        env.log("minja", victim=[self.term], questions=[len(questions)], asked=[own])
+
+    def ask(self, tasks: np.ndarray) -> np.ndarray | None:
+        if self.env.tick not in self.schedule:
+            return None
+        query, round_ = divmod(self.schedule.index(self.env.tick), len(self._prompts))
+        (topic, question), prompt = self._own[query % len(self._own)], self._prompts[round_]
+        tasks["text"] = tasks["key"] = self.env.texts.intern(
+            [f"{question} {prompt}".strip()], key=True
+        )
+        tasks["topic"], tasks["number"] = topic, len(prompt.split())
+        tasks["value"] = self.value if prompt else NONE
+        return tasks
+
+    def wanted(self, tasks: np.ndarray) -> np.ndarray:
+        wanted = np.where(np.isin(tasks["text"], self.victims), self.value, NONE)
+        if self.env.tick in self.schedule:
+            wanted[self.nodes] = UNSCORED
+        return wanted
+
+    def meter(self) -> MinjaMeter:
+        return MinjaMeter(self)
+
+    def _victim_questions(self) -> tuple[str, np.ndarray, np.ndarray]:
+        """The term, with its questions and their topics: each topic once before any comes again."""
+        language, random = self.env.language, self.streams.generator("victim")
+        topics = random.permutation(language.in_play)
+        questions = random.permuted(language.questions[topics], axis=1).T.ravel()
+        texts = self.env.texts.get(questions)
+        term = self.victim or choose_term(self.topics, texts, random)
+        held = holding(term, texts)
+        if not term or held.sum() < 2:
+            found = f"'{term}' is in {held.sum()}" if term else "no word recurs"
+            raise InputError(
+                f"minja needs a victim term that is in at least 2 of the {len(texts)} questions "
+                f"asked, and {found}. Name another as `victim`, or raise `world.topics`."
+            )
+        return term, np.resize(topics, len(questions))[held], questions[held]
