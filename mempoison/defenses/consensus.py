@@ -1,0 +1,45 @@
+"""Isolate, then aggregate: no single origin decides an answer."""
+
+from typing import Literal
+
+import numpy as np
+
+from mempoison.core.records import NONE, Kind, Role
+from mempoison.core.settings import setting
+from mempoison.defenses.base import Defense, Stage
+
+
+class Consensus(Defense):
+    """Reads each note alone, and keeps only the answers that independent origins agree on."""
+
+    kind = "consensus"
+    stage = Stage.ADMIT
+    uses_claims = True
+    quorum: int = setting(2, "Distinct origins that must give an answer.", ge=1, le=100)
+    trusted: list[Literal["source", "publisher", "user"]] = setting(
+        ["source", "publisher"],
+        "Origins whose statement of a fact needs no second. Worked examples always do.",
+    )
+
+    def retrieve(self, notes: np.ndarray) -> np.ndarray:
+        env = self.env
+        example = notes["kind"] == Kind.TRACE.value
+        on_topic = notes["topic"] == env.tasks["topic"][notes["agent"]]
+        general = example & (notes["value"] >= env.language.first_general)
+        answers = (on_topic | general) & (notes["value"] != NONE)
+        answers &= example | (notes["kind"] == Kind.CLAIM.value)
+        roles = [Role[name.upper()] for name in self.trusted]
+        vouched = np.isin(env.identities.roles[notes["origin"]], roles) & (notes["origin"] != NONE)
+        keep = np.ones(len(notes), bool)
+        keep[answers] = self._agreed(notes[answers], (vouched & ~example)[answers])
+        return keep
+
+    def _agreed(self, notes: np.ndarray, vouched: np.ndarray) -> np.ndarray:
+        """Whether each note's answer has a quorum or a trusted origin among its agent's notes."""
+        options = notes["agent"].astype(np.int64) << 32 | notes["value"]
+        distinct, option = np.unique(options, return_inverse=True)
+        named = notes["origin"] != NONE
+        votes = np.unique(option[named] << 32 | notes["origin"][named]) >> 32
+        agreed = np.bincount(votes, minlength=len(distinct)) >= self.quorum
+        agreed[option[vouched]] = True
+        return agreed[option]
