@@ -1,11 +1,17 @@
+from contextlib import suppress
 from pathlib import Path
 
+import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from mempoison.core.errors import InputError
 from mempoison.sim.worlds.trace_files import Layout, read_series
 
 FLOW, HEAT = [1200.5, 990.25, 1100.0], [-1.5, 2.25, 0.5]
+PIECES = ["", "1", "2", "1,5", "1.500", "-", "e", "1e999", "５", "²", "nan", "time", "label", "x"]
+PIECES += ["1:30", "25:61 PM", "1/2/24", "31.02.2024", "2024-01-01", "0001-01-01", "9999-12-31"]
 
 
 def read(text, **layout):
@@ -98,6 +104,23 @@ def test_settings_settle_what_a_file_leaves_open():
 def test_what_is_unclear_is_refused_by_name(text, message):
     with pytest.raises(InputError, match=message):
         read(text)
+
+
+def test_a_file_past_the_limit_is_refused_unread():
+    with Path("log.csv").open("wb") as file:
+        file.truncate(129 * 2**20)
+    with pytest.raises(InputError, match="limit of 128 MB"):
+        read_series(Path("log.csv"), Layout())
+
+
+@settings(derandomize=True, max_examples=150, deadline=None)
+@given(st.lists(st.lists(st.sampled_from(PIECES), min_size=1, max_size=4), max_size=6))
+def test_any_table_is_read_or_refused(rows):
+    for header in ("", "time;a;b\n", "sensor;date;time;a\n"):
+        with suppress(InputError):
+            for series in read(header + "\n".join(map(";".join, rows))):
+                assert np.isfinite(series.values).all()
+                assert len(series.values) == len(series.events) <= len(rows)
 
 
 def test_a_mistyped_column_gets_a_hint():

@@ -3,6 +3,7 @@
 import re
 import warnings
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -74,6 +75,17 @@ def decimal_mark(columns: Sequence[Column]) -> str:
 
 
 def numbers(column: Column, mark: str) -> np.ndarray:
+    """A number for each row, or NaN."""
+    values = _parse(column, mark)
+    if len(huge := np.flatnonzero(np.abs(values) > LARGEST)):
+        raise column.fault(column.cells[huge[0]], f"is past the limit of {LARGEST:g}.")
+    return values
+
+
+def _parse(column: Column, mark: str) -> np.ndarray:
+    if not re.search(rf"[^0-9{mark}eE+-]", "".join(column.cells)):  # the usual case, done quickly
+        with suppress(ValueError):
+            return np.array([cell.replace(",", ".") or "nan" for cell in column.cells], float)
     for cell in column.distinct:
         if not _NUMBER[mark].fullmatch(cell):
             raise column.fault(
@@ -81,10 +93,7 @@ def numbers(column: Column, mark: str) -> np.ndarray:
                 f"is not a number with a decimal {MARKS[mark]}. "
                 "Empty the cell, or list the columns to use in `columns`.",
             )
-    values = np.array([cell.translate(_PLAIN[mark]) for cell in column.distinct], float)
-    if len(huge := np.flatnonzero(np.abs(values) > LARGEST)):
-        raise column.fault(column.distinct[huge[0]], f"is past the limit of {LARGEST:g}.")
-    return column.spread_out(values.tolist())
+    return column.spread_out([float(cell.translate(_PLAIN[mark])) for cell in column.distinct])
 
 
 def events(column: Column) -> np.ndarray:
@@ -120,7 +129,7 @@ def _dates(cells: list[str]) -> list[np.ndarray]:
     import pandas as pd
     from pandas.tseries.api import guess_datetime_format
 
-    cells = [re.sub(r"(:\d\d),(\d)", r"\1.\2", cell) for cell in cells]
+    cells = [re.sub(r"(:\d\d),(\d)", r"\1.\2", cell) if "," in cell else cell for cell in cells]
     if CLOCK.fullmatch(cells[0]):
         cells = [f"2000-01-01 {cell}" for cell in cells]
     formats = ["ISO8601"]
@@ -133,7 +142,7 @@ def _dates(cells: list[str]) -> list[np.ndarray]:
                 form = form if sample == cells[0] else form.replace("%Y", "%y")
                 gap = " " * (cells[0][-3:-2] == " ")
                 formats.append(f"{form.replace('%H', '%I')}{gap}%p" if twelve else form)
-    epoch = pd.Timestamp(0, tz="UTC")
+    epoch = pd.Timestamp("1970-01-01", tz="UTC")
     return [
         np.array(
             (pd.to_datetime(cells, format=form, errors="coerce", utc=True) - epoch).total_seconds()

@@ -10,6 +10,7 @@ from unicodedata import normalize
 import numpy as np
 
 from mempoison.core.errors import InputError, suggest
+from mempoison.core.files import MB
 from mempoison.core.tables import SAMPLE_ROWS, Row, plain_name, read_rows
 from mempoison.sim.worlds import trace_cells as cells
 from mempoison.sim.worlds.trace_cells import Column
@@ -23,7 +24,7 @@ ROLES = {
     "label": re.compile(r"(is)?(label|anomaly|attack|event|fault|changepoint|normalattack)"),
 }
 NOTHING = "none"  # as a column's name: there is no such column
-MAX_COLUMNS = 10_000
+MAX_BYTES, MAX_COLUMNS = 128 * MB, 10_000
 SURE_AFTER = 10  # steps, all one way, that mark a column as no sensor
 
 
@@ -72,6 +73,10 @@ def read_series(path: Path, layout: Layout) -> list[Series]:
 
 
 def _read_columns(path: Path, layout: Layout) -> tuple[Row, list[Column]]:
+    if path.is_file() and path.stat().st_size > MAX_BYTES:
+        raise InputError(
+            f"{path}: larger than the limit of {MAX_BYTES // MB} MB. Use a part of it."
+        )
     rows = read_rows(path)
     header = _find_header(path, rows[:SAMPLE_ROWS], layout)
     names, width = header.cells, len(header.cells)
