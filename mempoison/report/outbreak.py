@@ -66,10 +66,14 @@ class Outbreak:
         return self.table("lineage").set_index("hop")
 
     @cached_property
-    def infections(self) -> pd.DataFrame:
-        """The first hop into each honest agent's memory."""
+    def first_hops(self) -> pd.DataFrame:
+        """The first hop into each agent's memory."""
         first = self.hops.drop_duplicates("agent")
-        return first[(first["agent"] != NONE) & ~self.owned[first["agent"]]]
+        return first[first["agent"] != NONE]
+
+    @cached_property
+    def infections(self) -> pd.DataFrame:
+        return self.first_hops[~self.owned[self.first_hops["agent"]]]
 
     @cached_property
     def journal(self) -> pd.DataFrame:

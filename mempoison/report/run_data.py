@@ -105,7 +105,7 @@ class _Detail:
 
     def _choose_hops(self, rows: int) -> pd.DataFrame:
         """The chains of the first infections and of the poison that is shown."""
-        first = self._outbreak.infections
+        first = self._outbreak.first_hops
         first = first.index[first["agent"].isin(self._agents)].to_numpy()[:rows]
         return chains.with_ancestors(self._outbreak, np.append(first, self._writes["mark"]))
 
@@ -114,7 +114,7 @@ class _Detail:
         codes, texts = pd.factorize(pd.concat([wording(hops), wording(writes)]))
         erased = writes["kind"].to_numpy() == Kind.EMPTY.value
         people = [self._agents, hops["agent"], hops["source"], writes["speaker"]]
-        first = outbreak.infections.index
+        first = outbreak.first_hops.index
         return {
             "names": outbreak.names(np.concatenate(people)),
             "texts": [t[:MAX_CHARACTERS] + "…" * (len(t) > MAX_CHARACTERS) for t in texts],

@@ -45,30 +45,60 @@ class GridViewer {
   showTable() {
     const { contest, measure, data } = this;
     const { attacks, defenses, records } = contest;
-    const row = (name, tile) => html("tr", {}, html("th", { scope: "row" }, ...breakable(name)), ...defenses.map((defense) => html("td", {}, tile(defense))));
-    const shown = attacks.filter((attack) => attack !== data.control || measure === "utility" || attacks.length === 1);
+    const row = (name, tile) =>
+      html(
+        "tr",
+        {},
+        html("th", { scope: "row" }, ...breakable(name)),
+        ...defenses.map((defense) => html("td", {}, tile(defense))),
+      );
+    const shown = attacks.filter(
+      (attack) => attack !== data.control || measure === "utility" || attacks.length === 1,
+    );
     const body = shown.map((attack) =>
       row(attack, (defense) => {
         const cell = this.cell(attack, defense);
-        const verdict = measure === "harm" && cell.change?.metric === measure && cell.change.verdict;
-        return this.tile(cell[measure], measure === "utility", [attack, defense], { better: "▼", worse: "▲" }[verdict]);
+        const verdict =
+          measure === "harm" && cell.change?.metric === measure && cell.change.verdict;
+        return this.tile(
+          cell[measure],
+          measure === "utility",
+          [attack, defense],
+          { better: "▼", worse: "▲" }[verdict],
+        );
       }),
     );
-    const record = (defense) => records.find((row) => row.defense === defense) ?? { worst_attack: data.control };
+    const record = (defense) =>
+      records.find((row) => row.defense === defense) ?? { worst_attack: data.control };
     const foot = [
-      row("worst harm", (defense) => this.tile(record(defense).worst_harm, false, [record(defense).worst_attack, defense])),
-      row("clean utility", (defense) => this.tile(record(defense).clean_utility, true, [data.control, defense])),
+      row("worst harm", (defense) =>
+        this.tile(record(defense).worst_harm, false, [record(defense).worst_attack, defense]),
+      ),
+      row("clean utility", (defense) =>
+        this.tile(record(defense).clean_utility, true, [data.control, defense]),
+      ),
     ];
-    const head = html("tr", {}, html("th", {}, "defense →\nattack ↓"), ...defenses.map((name) => html("th", { scope: "col" }, ...breakable(name))));
+    const head = html(
+      "tr",
+      {},
+      html("th", {}, "defense →\nattack ↓"),
+      ...defenses.map((name) => html("th", { scope: "col" }, ...breakable(name))),
+    );
     one("table").style.setProperty("--columns", defenses.length);
-    one("table").replaceChildren(html("thead", {}, head), html("tbody", {}, ...body), html("tfoot", {}, ...foot));
+    one("table").replaceChildren(
+      html("thead", {}, head),
+      html("tbody", {}, ...body),
+      html("tfoot", {}, ...foot),
+    );
     const isChosen = (tile) => tile.arms.every((name, i) => name === this.chosen[i]);
     this.press([...document.querySelectorAll("td button")].find(isChosen));
   }
 
   tile(value, isGood, arms, flag = "") {
     const known = value?.mean != null;
-    const interval = known ? `${percent(value.low).slice(0, -1)} to ${percent(value.high)}` : "no data";
+    const interval = known
+      ? `${percent(value.low).slice(0, -1)} to ${percent(value.high)}`
+      : "no data";
     const click = () => {
       this.chosen = arms;
       this.press(tile);
@@ -76,7 +106,12 @@ class GridViewer {
       one(".cell h2").scrollIntoView({ block: "nearest", behavior: "smooth" });
     };
     const style = shade(this.data.ramps[isGood ? "good" : "bad"], value?.mean ?? 0);
-    const tile = html("button", { style, click, title: this.cell(...arms).command }, html("b", {}, percent(value?.mean), html("i", {}, flag)), html("small", {}, interval));
+    const tile = html(
+      "button",
+      { style, click, title: this.cell(...arms).command },
+      html("b", {}, percent(value?.mean), html("i", {}, flag)),
+      html("small", {}, interval),
+    );
     return Object.assign(tile, { arms });
   }
 
@@ -94,8 +129,18 @@ class GridViewer {
     for (const chart of document.querySelectorAll(".chart")) {
       const { measure } = chart.dataset;
       const curves = [{ cell, label: measure, colour: this.data.colours[measure], dashes: [] }];
-      if (cell !== undefended) curves.push({ cell: undefended, label: "with no defense", colour: "var(--muted)", dashes: [3, 2] });
-      drawBands(chart, measure, curves.filter((curve) => curve.cell.bands));
+      if (cell !== undefended)
+        curves.push({
+          cell: undefended,
+          label: "with no defense",
+          colour: "var(--muted)",
+          dashes: [3, 2],
+        });
+      drawBands(
+        chart,
+        measure,
+        curves.filter((curve) => curve.cell.bands),
+      );
     }
     drawPareto(one(".pareto .plot"), this.contest);
   }
@@ -104,13 +149,16 @@ class GridViewer {
 function describeChange({ change, runs }) {
   if (change?.mean == null) return `Seeds: ${runs}.`;
   const points = (share) => (share > 0 ? "+" : "") + (100 * share).toFixed(1).replace("-", "−");
-  const verdict = { better: "Better than", worse: "Worse than" }[change.verdict] ?? "Not distinguishable from";
+  const verdict =
+    { better: "Better than", worse: "Worse than" }[change.verdict] ?? "Not distinguishable from";
   return `${verdict} no defense: ${change.metric} changes by ${points(change.mean)} points (${points(change.low)} to ${points(change.high)}). Seeds: ${runs}.`;
 }
 
 function drawBands(chart, measure, curves) {
   const plot = chart.querySelector(".plot");
-  chart.querySelector(".legend").replaceChildren(...curves.map((curve) => html("li", {}, swatch(curve), curve.label)));
+  chart
+    .querySelector(".legend")
+    .replaceChildren(...curves.map((curve) => html("li", {}, swatch(curve), curve.label)));
   const last = Math.max(1, ...curves.map(({ cell }) => cell.ticks.at(-1)));
   const lowest = Math.min(0, ...curves.flatMap(({ cell }) => cell.bands[measure].low));
   const axes = new Axes(plot.clientWidth, plot.clientHeight, [0, last], [lowest, 1]);
@@ -118,7 +166,10 @@ function drawBands(chart, measure, curves) {
     const { ticks, bands } = curve.cell;
     const { mean, low, high } = bands[measure];
     const outline = axes.path([...ticks, ...ticks.toReversed()], [...low, ...high.toReversed()]);
-    return [svg("path", { class: "band", d: outline, fill: curve.colour }), svg("path", { d: axes.path(ticks, mean), ...stroke(curve) })];
+    return [
+      svg("path", { class: "band", d: outline, fill: curve.colour }),
+      svg("path", { d: axes.path(ticks, mean), ...stroke(curve) }),
+    ];
   });
   plot.replaceChildren(axes.canvas(...axes.shareRules(), ...axes.tickLabels(), ...shapes));
 }

@@ -18,10 +18,16 @@ class Inspector {
     const { agent, tick } = viewer;
     card.hidden = agent === NONE;
     if (card.hidden) return;
-    card.querySelector("h2").textContent = `Agent ${outbreak.names[agent]} at tick ${grouped(tick)}`;
+    card.querySelector("h2").textContent =
+      `Agent ${outbreak.names[agent]} at tick ${grouped(tick)}`;
     const state = data.aggregated ? NONE : outbreak.statesAt(viewer.frame)[agent];
-    const dot = html("i", { class: `dot state-${state}`, style: `background: ${data.colours[state]}` });
-    card.querySelector(".state").replaceChildren(...(state === NONE ? ["one of its block"] : [dot, data.states[state]]));
+    const dot = html("i", {
+      class: `dot state-${state}`,
+      style: `background: ${data.colours[state]}`,
+    });
+    card
+      .querySelector(".state")
+      .replaceChildren(...(state === NONE ? ["one of its block"] : [dot, data.states[state]]));
     this.contents.replaceChildren(this.chain(state), ...this.memories());
   }
 
@@ -31,14 +37,27 @@ class Inspector {
     const traced = viewer.traced(outbreak);
     if (traced === NONE) {
       if (state === ATTACKER) return hint("The attacker runs this agent.");
-      return hint(state > 0 ? "It has met poison in this tick, without storing it." : "It has stored no poison so far.");
+      return hint(
+        state > 0
+          ? "It has met poison in this tick, without storing it."
+          : "It has stored no poison so far.",
+      );
     }
     const steps = outbreak.chain(traced).map((hop) => {
       const reworded = hops.text[hop] !== hops.text[hops.parent[hop]];
       const when = html("time", {}, `Tick ${grouped(hops.tick[hop])}`);
-      return html("li", {}, when, outbreak.describe(hop), reworded ? html("q", {}, texts[hops.text[hop]]) : "");
+      return html(
+        "li",
+        {},
+        when,
+        outbreak.describe(hop),
+        reworded ? html("q", {}, texts[hops.text[hop]]) : "",
+      );
     });
-    const title = traced === outbreak.infection(viewer.agent, viewer.tick) ? "How it was first infected" : "Where this record came from";
+    const title =
+      traced === outbreak.infection(viewer.agent, viewer.tick)
+        ? "How it was first infected"
+        : "Where this record came from";
     return html("section", {}, heading(title, ""), html("ol", { class: "chain" }, ...steps));
   }
 
@@ -48,7 +67,10 @@ class Inspector {
     if (!outbreak.recorded.includes(agent)) return [this.unrecorded()];
     const held = outbreak.held(agent, tick);
     const lists = data.tiers.map((name, tier) =>
-      this.list(`${name} memory`, held.filter((row) => outbreak.writes.tier[row] === tier)),
+      this.list(
+        `${name} memory`,
+        held.filter((row) => outbreak.writes.tier[row] === tier),
+      ),
     );
     return [...lists, this.list("shared knowledge base", outbreak.held(NONE, tick))];
   }
@@ -68,7 +90,9 @@ class Inspector {
   list(name, rows) {
     const isPoisoned = (row) => this.outbreak.writes.hop[row] !== NONE;
     const poisoned = rows.filter(isPoisoned);
-    const detail = rows.length ? `${grouped(poisoned.length)} of ${grouped(rows.length)} poisoned` : "empty";
+    const detail = rows.length
+      ? `${grouped(poisoned.length)} of ${grouped(rows.length)} poisoned`
+      : "empty";
     const section = html("section", { class: "memory" }, heading(name, detail));
     // Where some must be folded away, the poisoned ones come first.
     if (rows.length > OPEN_RECORDS) rows = [...poisoned, ...rows.filter((row) => !isPoisoned(row))];
@@ -76,7 +100,9 @@ class Inspector {
     section.append(...records.slice(0, OPEN_RECORDS));
     if (rows.length > OPEN_RECORDS) {
       const rest = records.slice(OPEN_RECORDS);
-      const summary = `${rest.length} more` + (rows.length > MAX_RECORDS ? ` of ${grouped(rows.length - OPEN_RECORDS)}` : "");
+      const summary =
+        `${rest.length} more` +
+        (rows.length > MAX_RECORDS ? ` of ${grouped(rows.length - OPEN_RECORDS)}` : "");
       const toggle = ({ target }) => this.unfolded[target.open ? "add" : "delete"](name);
       const open = this.unfolded.has(name) ? { open: "" } : {};
       section.append(html("details", { toggle, ...open }, html("summary", {}, summary), ...rest));
@@ -90,7 +116,11 @@ class Inspector {
     const [hop, speaker, date] = [writes.hop[row], writes.speaker[row], writes.as_of[row]];
     const who = speaker === viewer.agent ? "itself" : (names[speaker] ?? "nobody");
     const text = html("span", { class: "text" }, texts[writes.text[row]]);
-    const claims = html("span", { class: "hint" }, `from ${who}, dated ${date < 0 ? "before the run" : `tick ${date}`}`);
+    const claims = html(
+      "span",
+      { class: "hint" },
+      `from ${who}, dated ${date < 0 ? "before the run" : `tick ${date}`}`,
+    );
     if (hop === NONE) return html("div", { class: "record" }, text, claims);
     claims.prepend(html("b", {}, "poison "));
     const click = () => {

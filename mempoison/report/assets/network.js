@@ -25,7 +25,8 @@ class NetworkView extends Surface {
     const step = Math.ceil(relays.length / MAX_RELAYS);
     const weight = Math.min(Math.max(this.radius / 5, 0.7), 1.8);
     this.ink(carrying, Math.min(weight, 1), relays.length > 500 ? 0.3 : 0.6);
-    for (let i = 0; i < relays.length; i += step) this.line(hops.source[relays[i]], hops.agent[relays[i]]);
+    for (let i = 0; i < relays.length; i += step)
+      this.line(hops.source[relays[i]], hops.agent[relays[i]]);
 
     this.pen.globalAlpha = 1;
     outbreak.statesAt(viewer.frame).forEach((state, dot) => this.dot(dot, state));
@@ -58,14 +59,28 @@ class NetworkView extends Surface {
     pen.rotate(Math.atan2(dy, dx));
     pen.fillRect(radius, -pen.lineWidth / 2, Math.max(tip - head - radius + 1, 0), pen.lineWidth);
     pen.beginPath();
-    for (const [x, y] of [[tip, 0], [tip - head, head / 2], [tip - head, -head / 2]]) pen.lineTo(x, y);
+    for (const [x, y] of [
+      [tip, 0],
+      [tip - head, head / 2],
+      [tip - head, -head / 2],
+    ])
+      pen.lineTo(x, y);
     pen.fill();
     pen.restore();
   }
 
   outlineBlock() {
     const { x, y, agents, viewer } = this;
-    const [first, last, pad] = [agents.indexOf(viewer.agent), agents.lastIndexOf(viewer.agent), 2 * this.radius];
-    this.pen.strokeRect(x[first] - pad, y[first] - pad, x[last] - x[first] + 2 * pad, y[last] - y[first] + 2 * pad);
+    const [first, last, pad] = [
+      agents.indexOf(viewer.agent),
+      agents.lastIndexOf(viewer.agent),
+      2 * this.radius,
+    ];
+    this.pen.strokeRect(
+      x[first] - pad,
+      y[first] - pad,
+      x[last] - x[first] + 2 * pad,
+      y[last] - y[first] + 2 * pad,
+    );
   }
 }

@@ -4,7 +4,10 @@ const NAME_ROOM = 130;
 
 function drawPareto(plot, { records, front, harmAxis: [low, high, heights] }) {
   if (!records.length) return plot.replaceChildren();
-  const ends = records.flatMap((row) => [row.clean_utility.low - 0.02, row.clean_utility.high + 0.02]);
+  const ends = records.flatMap((row) => [
+    row.clean_utility.low - 0.02,
+    row.clean_utility.high + 0.02,
+  ]);
   const [width, height] = [plot.clientWidth - NAME_ROOM, plot.clientHeight - 16];
   const axes = new Axes(width, height, [Math.min(...ends), Math.max(...ends)], [low, high], 56);
   const place = (row) => [axes.x(row.clean_utility.mean), axes.y(row.worst_harm.mean)];
@@ -16,12 +19,20 @@ function drawPareto(plot, { records, front, harmAxis: [low, high, heights] }) {
     return svg(
       "g",
       { class: front.includes(defense) ? "point front" : "point" },
-      svg("title", {}, `${defense}: worst harm ${percent(harm.mean)} (${row.worst_attack}), clean utility ${percent(utility.mean)}`),
+      svg(
+        "title",
+        {},
+        `${defense}: worst harm ${percent(harm.mean)} (${row.worst_attack}), clean utility ${percent(utility.mean)}`,
+      ),
       svg("line", { x1: axes.x(utility.low), x2: axes.x(utility.high), y1: y, y2: y }),
       svg("line", { x1: x, x2: x, y1: axes.y(harm.low), y2: axes.y(harm.high) }),
       svg("line", { class: "leader", x1: x, x2: width, y1: y, y2: nameY }),
       svg("circle", { cx: x, cy: y, r: 4.5 }),
-      svg("text", { x: width + 4, y: nameY + 4 }, defense.length > 20 ? `${defense.slice(0, 19)}…` : defense),
+      svg(
+        "text",
+        { x: width + 4, y: nameY + 4 },
+        defense.length > 20 ? `${defense.slice(0, 19)}…` : defense,
+      ),
     );
   });
   const corners = front.map((name) => place(records.find((row) => row.defense === name)));
@@ -32,7 +43,11 @@ function drawPareto(plot, { records, front, harmAxis: [low, high, heights] }) {
       ...axes.shareRules(),
       ...axes.xLabels(marks(...axes.xRange, width / 70, 0.01), percent),
       svg("text", { ...middle, x: (axes.left + axes.right) / 2, y: height + 12 }, "clean utility"),
-      svg("text", { ...middle, transform: `translate(10,${height / 2}) rotate(-90)` }, "worst harm"),
+      svg(
+        "text",
+        { ...middle, transform: `translate(10,${height / 2}) rotate(-90)` },
+        "worst harm",
+      ),
       svg("path", { class: "front-line", d: steps }),
       ...points,
     ),

@@ -4,17 +4,34 @@ class CurvesView {
   constructor(element, curves, outbreak, viewer) {
     const { ticks, runs } = outbreak.data;
     Object.assign(this, { outbreak, viewer, cursor: svg("line", { class: "cursor" }) });
-    this.curves = curves.filter(({ measure }) => outbreak.series[measure].some((value) => value != null));
+    this.curves = curves.filter(({ measure }) =>
+      outbreak.series[measure].some((value) => value != null),
+    );
     this.values = this.curves.map(() => html("b"));
-    const key = this.curves.map((curve, i) => html("li", {}, swatch(curve), curve.label, this.values[i]));
+    const key = this.curves.map((curve, i) =>
+      html("li", {}, swatch(curve), curve.label, this.values[i]),
+    );
     element.querySelector(".legend").append(...key);
 
     const plot = element.querySelector(".plot");
-    const lowest = Math.min(0, ...runs.flatMap((run) => curves.flatMap(({ measure }) => run.series[measure])));
+    const lowest = Math.min(
+      0,
+      ...runs.flatMap((run) => curves.flatMap(({ measure }) => run.series[measure])),
+    );
     whenSized(plot, (width, height) => {
       const axes = (this.axes = new Axes(width, height, [0, ticks.at(-1)], [lowest, 1]));
-      const lines = this.curves.map((curve) => svg("path", { d: axes.path(ticks, outbreak.series[curve.measure]), ...stroke(curve) }));
-      plot.replaceChildren(axes.canvas(...this.attackBand(), ...axes.shareRules(), ...axes.tickLabels(), ...lines, this.cursor));
+      const lines = this.curves.map((curve) =>
+        svg("path", { d: axes.path(ticks, outbreak.series[curve.measure]), ...stroke(curve) }),
+      );
+      plot.replaceChildren(
+        axes.canvas(
+          ...this.attackBand(),
+          ...axes.shareRules(),
+          ...axes.tickLabels(),
+          ...lines,
+          this.cursor,
+        ),
+      );
       this.show();
     });
     const seek = ({ buttons, clientX }) => {
@@ -50,7 +67,9 @@ class Census {
 
   show() {
     const first = this.viewer.frame * this.numbers.length;
-    this.numbers.forEach((number, state) => (number.textContent = grouped(this.outbreak.counts[first + state])));
+    this.numbers.forEach(
+      (number, state) => (number.textContent = grouped(this.outbreak.counts[first + state])),
+    );
   }
 }
 
@@ -132,7 +151,9 @@ class Viewer {
     this.chosen.clear();
     this.show();
     if (agent !== NONE && document.activeElement !== this.find) {
-      document.querySelector(".inspector .title").scrollIntoView({ block: "nearest", behavior: "smooth" });
+      document
+        .querySelector(".inspector .title")
+        .scrollIntoView({ block: "nearest", behavior: "smooth" });
     }
   }
 

@@ -44,7 +44,14 @@ class Surface {
     pen.fillStyle = this.data.colours[state];
     pen.beginPath();
     if (state !== ATTACKER) pen.arc(x, y, radius, 0, 2 * Math.PI);
-    else for (const [dx, dy] of [[1, 0], [0, 1], [-1, 0], [0, -1]]) pen.lineTo(x + dx * reach, y + dy * reach);
+    else
+      for (const [dx, dy] of [
+        [1, 0],
+        [0, 1],
+        [-1, 0],
+        [0, -1],
+      ])
+        pen.lineTo(x + dx * reach, y + dy * reach);
     pen.fill();
   }
 
@@ -62,7 +69,12 @@ class Surface {
   }
 
   ink(colour, width, opacity = 1) {
-    const style = { strokeStyle: colour, fillStyle: colour, lineWidth: width, globalAlpha: opacity };
+    const style = {
+      strokeStyle: colour,
+      fillStyle: colour,
+      lineWidth: width,
+      globalAlpha: opacity,
+    };
     Object.assign(this.pen, style);
   }
 }

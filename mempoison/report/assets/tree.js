@@ -14,7 +14,9 @@ class TreeView extends Surface {
     this.ink(this.data.linkColour, 0.8, 0.7);
     parent.forEach((_, node) => this.branch(node));
     this.pen.globalAlpha = 1;
-    attacker.forEach((root, node) => (root ? this.dot(node, ATTACKER, this.radius + 1.5) : this.dot(node, CARRYING)));
+    attacker.forEach((root, node) =>
+      root ? this.dot(node, ATTACKER, this.radius + 1.5) : this.dot(node, CARRYING),
+    );
   }
 
   branch(node) {
@@ -24,7 +26,14 @@ class TreeView extends Surface {
     const bend = Math.min((x[node] - x[parent]) / 2, 20);
     pen.beginPath();
     pen.moveTo(x[parent], y[parent]);
-    pen.bezierCurveTo(x[parent] + bend, y[parent], x[parent] + bend, y[node], x[parent] + 2 * bend, y[node]);
+    pen.bezierCurveTo(
+      x[parent] + bend,
+      y[parent],
+      x[parent] + bend,
+      y[node],
+      x[parent] + 2 * bend,
+      y[node],
+    );
     pen.lineTo(x[node], y[node]);
     pen.stroke();
   }

@@ -15,7 +15,8 @@ function readArray(body, start, length, width, asSteps) {
   const values = new Int32Array(length);
   for (let i = 0, last = 0; i < length; i++) {
     let unsigned = 0;
-    for (let byte = 0; byte < width; byte++) unsigned |= body[start + byte * length + i] << (8 * byte);
+    for (let byte = 0; byte < width; byte++)
+      unsigned |= body[start + byte * length + i] << (8 * byte);
     last = values[i] = ((unsigned >>> 1) ^ -(unsigned & 1)) + (asSteps ? last : 0);
   }
   return values;

@@ -102,7 +102,9 @@ def tree(figure: Figure, story: Story) -> None:
         branches = _plane(np.column_stack([parents, knees, children]))
         axes.add_collection(LineCollection(list(branches), color=palette.LINK, lw=0.4, zorder=0))
         axes.scatter(*_plane(children).T, 5, palette.CARRYING, lw=0, label="first stores poison")
-        axes.scatter(*_plane(points[~infected]).T, 9, palette.ATTACKER, "D", lw=0, label="attacker")
+        axes.scatter(
+            *_plane(points[~infected]).T, 9, palette.ATTACKER, marker="D", lw=0, label="attacker"
+        )
         shown = f"{infected.sum():,} of {len(outbreak.infections):,} infected agents"
         axes.set(yticks=[], ylabel=shown)
         axes.set_title(f"Who infected whom: {style.label(title, 24)}", pad=16)
