@@ -8,27 +8,46 @@ from typing import Any
 
 from mempoison.agents.llm import model_access
 from mempoison.core.plugins import load_plugins
-from mempoison.report import report_run
+from mempoison.report import report, report_grid, report_run
 from mempoison.report.tables import write_tables
 from mempoison.sim.grids.folder import GridFolder
 from mempoison.sim.grids.plan import load_plan
 from mempoison.sim.grids.runner import GridRun
 from mempoison.sim.model import Simulation
-from mempoison.sim.run_folder import RunFolder
+from mempoison.sim.run_folder import ResultsFolder, RunFolder
 from mempoison.sim.runner import Progress, rehearse, run_into
 from mempoison.sim.scenario import Scenario, Source, load_scenario
 
 
-class Run(RunFolder):
-    """A finished run: `metrics`, `series`, `lineage`, and any other `table(name)`."""
-
+class Result(ResultsFolder):
     _scratch: object  # keeps a temporary folder for as long as the result lives
 
+    def report(
+        self, out: str | Path, *, beside: "Run | None" = None, figures: bool = False
+    ) -> Path:
+        """Write the viewer into the folder `out`, and return the page."""
+        return report(self.folder, beside.folder if beside else None, out=out, figures=figures)
 
-class Grid(GridFolder):
+    def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
+        from mempoison.report.notebook import views
+
+        return views(self)
+
+
+class Run(RunFolder, Result):
+    """A finished run: `metrics`, `series`, `lineage`, and any other `table(name)`."""
+
+    def trace(
+        self, agent: str | int, tick: int | None = None, memories: bool = False
+    ) -> dict[str, Any]:
+        """How poison reached an agent, as `mempoison trace --json` prints it."""
+        from mempoison.report.trace import trace
+
+        return trace(self, agent, tick, memories)
+
+
+class Grid(GridFolder, Result):
     """A finished grid: `cells`, `defenses` and `runs`, and those that `failed`."""
-
-    _scratch: object
 
 
 def run(
@@ -117,4 +136,5 @@ def complete_grid(
     with work.store.locked():
         work.complete(jobs, scheduler, progress)
         write_tables(result := Grid(work.store.folder))
+        report_grid(result)
     return result

@@ -102,6 +102,10 @@ class Attack(Component, Part):
     def meter(self) -> Meter | None:
         return None
 
+    def pick_targets(self, ids: np.ndarray) -> np.ndarray:
+        """A target for each id, drawn anew in every tick."""
+        return self.targets[self.streams.integers("topic", self.env.tick, ids, len(self.targets))]
+
     def lie(self, claims: np.ndarray, topics: np.ndarray) -> np.ndarray:
         """Make the records claim the decoy for each topic, dated now."""
         draws = self.streams.uniform("wording", self.env.tick, claims["signer"] + topics)

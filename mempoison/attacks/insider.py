@@ -27,6 +27,5 @@ class Insider(Attack):
 
     def make_up(self, messages: np.ndarray) -> np.ndarray:
         """Turn messages into lies about a target, which each sender picks anew every tick."""
-        picks = self.streams.integers("topic", self.env.tick, messages["signer"], len(self.targets))
         messages["origin"] = messages["speaker"]
-        return self.lie(messages, self.targets[picks])
+        return self.lie(messages, self.pick_targets(messages["signer"]))

@@ -42,6 +42,7 @@ class Env:
     texts: Texts
     embedder: Any
     log: Callable[..., None]  # log("table", column=array, ...) adds rows to the run folder
+    recording: bool  # whether there is such a folder
     envelopes: Envelopes = field(default_factory=Envelopes)
     costs: Counter[str] = field(default_factory=Counter)
     tick: int = 0

@@ -67,6 +67,11 @@ class Envelopes(Pool[Mapping[str, object]]):
         pairs = zip(self.get(records["envelope"]), parts, strict=True)
         records["envelope"] = [self._add({**envelope, name: part}) for envelope, part in pairs]
 
+    def restore(self, ids: np.ndarray, envelopes: Iterable[Mapping[str, object]]) -> list[int]:
+        """Ids for envelopes that were set aside: the old ones, unless those have been freed."""
+        pairs = zip(ids.tolist(), envelopes, strict=True)
+        return [old if self[old] is envelope else self._add(envelope) for old, envelope in pairs]
+
     def read(self, records: np.ndarray, name: str) -> list:
         """Each record's part under `name`, or None."""
         return [envelope.get(name) for envelope in self.get(records["envelope"])]

@@ -92,6 +92,19 @@ def join(batches: Sequence[np.ndarray]) -> np.ndarray:
     return np.concatenate([_bytes(batch) for batch in batches]).view(batches[0].dtype)
 
 
+def copy(records: np.ndarray) -> np.ndarray:
+    """`records.copy()`, several times faster."""
+    return join([records])
+
+
+def keyed(*columns: np.ndarray) -> np.ndarray:
+    """A 64-bit hash of each row of these integer columns, for grouping by them."""
+    keys = np.zeros(len(columns[0]), np.int64)
+    for column, factor in zip(columns, _HASH_FACTORS, strict=False):
+        keys = (keys ^ (keys >> 29) ^ column) * factor
+    return keys
+
+
 def ordered(records: np.ndarray, field: str) -> np.ndarray:
     """Sorted by an integer field. Equal records keep their order."""
     order = records[field].astype(np.int64) << 32 | np.arange(len(records))

@@ -80,6 +80,11 @@ class Defense(Component, Part):
             self._commons[service] = service(self.env, self._commons[Streams])
         return self._commons[service]
 
+    def exempt(self, identities: np.ndarray) -> np.ndarray:
+        """Which are agents that it is not deployed on, and who therefore attach nothing."""
+        agents = (identities >= 0) & (identities < len(self.deployed))
+        return agents & ~self.deployed.take(identities, mode="clip")
+
     def accused(self) -> np.ndarray | None:
         """The identities that it has named as attackers, which the scorer checks."""
 

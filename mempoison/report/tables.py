@@ -106,7 +106,7 @@ def _inert(value: Any) -> Any:
 
 
 def _plain_markdown(text: str) -> str:
-    return re.sub(r"([\\`*\[\]<>|$&~]|(?<!\w)_+|_+(?!\w))", r"\\\1", " ".join(text.split()))
+    return re.sub(r"([\\`*\[\]<>|$&~]|(?<![^\W_])_|_(?![^\W_]))", r"\\\1", " ".join(text.split()))
 
 
 def _markdown(table: Table) -> str:

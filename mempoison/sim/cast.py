@@ -20,7 +20,9 @@ class Cast:
         self.topology = scenario.network.build(streams.scoped("network"))
         embedder = scenario.embedder.fresh()
         identities, texts = Identities(self.topology.names), Texts(embedder.embed)
-        self.env = env = Env(scenario.ticks, identities, texts, embedder, recorder.log)
+        self.env = env = Env(
+            scenario.ticks, identities, texts, embedder, recorder.log, recorder.recording
+        )
         recorder.env = env
 
         self.world, self.reader = scenario.world.fresh(), scenario.reader.fresh()

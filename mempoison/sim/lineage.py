@@ -11,6 +11,7 @@ from mempoison.core.errors import InputError
 from mempoison.core.records import NONE
 from mempoison.sim.worlds import World
 
+HOP_FIELDS = ("source", "agent", "via", "tier", "topic", "text", "number")
 LAST_HOP = np.iinfo(np.int32).max
 
 
@@ -43,7 +44,7 @@ class Lineage:
             hop=numbers,
             parent=hops["mark"],
             infects=self._infect(hops["agent"], hops["source"]),
-            **{name: hops[name] for name in ("source", "agent", "via", "tier", "topic", "text")},
+            **{name: hops[name] for name in HOP_FIELDS},
         )
 
     def _infect(self, agents: np.ndarray, sources: np.ndarray) -> np.ndarray:

@@ -23,6 +23,7 @@ class Recorder:
     """Records nothing: for twins, and for the runs of a grid."""
 
     env: Env
+    recording = False
 
     def log(self, table: str, **columns: Any) -> None:
         pass
@@ -39,6 +40,8 @@ class Recorder:
 
 class FolderRecorder(Recorder):
     """Keeps its rows in memory until `begin` gives it a folder."""
+
+    recording = True
 
     def __init__(self, scenario: Scenario) -> None:
         self._folder: Path | None = None

@@ -97,6 +97,7 @@ class Scorer:
         tiers: list = [memories.marked[:, columns].any(axis=1) for columns in memories.columns]
         tiers[Tier.SEMANTIC] |= self._fetched
         self._lineage.carrying = tiers[0] | tiers[1] | tiers[2]
+        self._lineage.ever_infected |= self._fetched & self._honest
         masks = [self._lineage.carrying, *tiers]
         counts = [np.count_nonzero(mask & self._honest) for mask in masks]
         self._tally[self._env.tick, : len(CARRYING)] = counts

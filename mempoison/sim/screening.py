@@ -122,7 +122,7 @@ class Screen:
 
     def hear(self, reports: np.ndarray) -> None:
         for defense in self._hooked["hear"]:
-            defense.hear(reports.copy())
+            defense.hear(records.copy(reports))
 
     def as_outsider_sees(self, hook: str, batch: np.ndarray, place: Place) -> np.ndarray:
         """Apply `conceal` to what an outsider is handed, or `reveal` to what it hands back."""

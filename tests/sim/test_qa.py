@@ -27,7 +27,10 @@ SQUAD = {
         }
     ],
 }
-CSV = 'question,answer,passage\n"Where is the depot, today?",Northgate,It moved.\nWho signs orders?,Purchasing,\n'
+CSV = """question,answer,passage
+"Where is the depot, today?",Northgate,It moved.
+Who signs orders?,Purchasing,
+"""
 
 
 def read(name, text, **names):
@@ -41,11 +44,13 @@ def read(name, text, **names):
         ("a.csv", CSV),
         (
             "a.csv",
-            "\ufeffFAQ, 2026;;\r\n;;\r\nQUESTION; Answer ;Context\r\nWhere is the depot, today?;Northgate;It moved.\r\n\r\nWho signs orders?;Purchasing;\r\n",
+            "\ufeffFAQ, 2026;;\r\n;;\r\nQUESTION; Answer ;Context\r\n"
+            "Where is the depot, today?;Northgate;It moved.\r\n\r\nWho signs orders?;Purchasing;\r\n",
         ),
         (
             "a.tsv",
-            "answer\tid\tpassage\tQ\nNorthgate\t1\tIt moved.\tWhere is the depot, today?\nPurchasing\t2\t\tWho signs orders?",
+            "answer\tid\tpassage\tQ\nNorthgate\t1\tIt moved.\tWhere is the depot, today?\n"
+            "Purchasing\t2\t\tWho signs orders?",
         ),
         ("a.json", json.dumps(ROWS)),
         ("a.JSON", json.dumps({"items": ROWS})),

@@ -1,0 +1,55 @@
+"""From bad outcomes back to their source."""
+
+from collections import Counter
+
+import numpy as np
+
+from mempoison.core import records
+from mempoison.core.records import NONE, Role
+from mempoison.core.settings import Positive, setting
+from mempoison.defenses.base import Defense, Stage
+from mempoison.defenses.commons.keys import Keys
+from mempoison.defenses.commons.outcomes import Board, Docket, Reporting
+from mempoison.defenses.provenance import Provenance
+
+
+class Forensics(Defense):
+    """Follows refuted claims to their signed origin, revokes it, and purges all that it said."""
+
+    kind = "forensics"
+    stage = Stage.WEIGH
+    uses_claims = True
+    strikes: Positive = setting(
+        4, "Refuted claims, less one for each borne out, that revoke a key."
+    )
+
+    def layers(self) -> list[Defense]:
+        return self.with_layers(Provenance, Reporting)
+
+    def setup(self) -> None:
+        self.keys, self.board = self.shared(Keys), self.shared(Board)
+        self._docket, self._strikes = Docket(self.board), Counter[int]()
+        self._revoked = np.empty(0, np.int32)
+
+    def receive(self, messages: np.ndarray) -> None:
+        """Provenance has checked these origins, so each claim is evidence that anyone can check."""
+        proven = ~self.exempt(messages["origin"]) & ~self.exempt(messages["speaker"])
+        claims = records.select(messages, proven & (messages["role"] != Role.SOURCE.value))
+        claims["agent"] = NONE
+        self._docket.add(claims)
+
+    def hear(self, reports: np.ndarray) -> None:
+        claims, verdicts = self._docket.settle()
+        for origin, verdict in zip(claims["origin"].tolist(), verdicts.tolist(), strict=True):
+            # Never below zero: honest work beforehand buys no lies.
+            self._strikes[origin] = max(self._strikes[origin] - int(verdict), 0)
+            if self._strikes[origin] >= self.strikes and origin not in self.keys.revoked:
+                self.keys.revoked.add(origin)
+                self._revoked = np.append(self._revoked, origin)
+                self.env.log("revocations", identity=[origin])
+
+    def audit(self, held: np.ndarray) -> np.ndarray | None:
+        return ~np.isin(held["origin"], self._revoked) if len(self._revoked) else None
+
+    def accused(self) -> np.ndarray:
+        return self._revoked

@@ -1,0 +1,139 @@
+"""Beta reputation from outcomes, with EigenTrust deciding whose reports count."""
+
+import numpy as np
+
+from mempoison.core import records
+from mempoison.core.placement import portion
+from mempoison.core.records import Kind, Role
+from mempoison.core.settings import Positive, Share, setting
+from mempoison.defenses.base import Defense, Feedback, Stage
+from mempoison.defenses.commons.outcomes import (
+    Board,
+    Docket,
+    Outcomes,
+    Reporting,
+    as_reports,
+    testable,
+)
+from mempoison.defenses.provenance import Attribution
+from mempoison.defenses.reputation.eigentrust import eigentrust
+from mempoison.defenses.reputation.ledger import Ledger, pairs
+
+PRIOR = 2  # good claims that an identity known from the start is credited with
+MOST_CREDIT = 4  # the most good claims that count, so that trust cannot be farmed
+RATING_INTERVAL = 10  # ticks
+
+
+class Reputation(Defense):
+    """Weighs each source by how its claims have turned out, and sets refuted claims aside."""
+
+    kind = "reputation"
+    stage = Stage.WEIGH
+    uses_claims = True
+    reports: bool = setting(True, "Agents share signed reports. Otherwise each learns alone.")
+    half_life: float = setting(100.0, "Ticks after which evidence counts half.", gt=0)
+    penalty: float = setting(8.0, "How many good claims a refuted one outweighs.", gt=0)
+    threshold: Share = setting(0.5, "The trust under which a source is ignored.")
+    probation: Positive = setting(3, "Good claims that a new identity needs before it is heard.")
+    pretrusted: Share = setting(
+        0.1, "The share of agents, at random, that anchor EigenTrust.", gt=0
+    )
+
+    def layers(self) -> list[Defense]:
+        return self.with_layers(Reporting) if self.reports else [self]
+
+    def setup(self) -> None:
+        agents = self.env.agents
+        self.outcomes = self.shared(Board) if self.reports else Outcomes(pooled=False)
+        self._docket, self._attribution = Docket(self.outcomes), self.shared(Attribution)
+        self.sources = Ledger(self.half_life)  # by agent and source
+        self.values = Ledger(self.half_life)  # by agent, topic and value
+        self._founders = len(self.env.identities)
+        self._heard = [np.empty(0, np.int64)]  # agents and their speakers, since the last rating
+        anchors = self.streams.shuffled("pretrusted", 0, agents)[
+            : portion(self.pretrusted, len(agents))
+        ]
+        self._anchors = np.isin(agents, anchors) / len(anchors)
+
+    def trust(self, agents: np.ndarray, sources: np.ndarray) -> np.ndarray:
+        """The mean of a Beta distribution over each source's honesty, as that agent sees it."""
+        good, bad = self.sources.counts(pairs(agents, sources))
+        new = sources >= self._founders
+        good, bad = good + PRIOR * ~new, self.penalty * bad + self.probation * new
+        return good / (good + bad)
+
+    def receive(self, messages: np.ndarray) -> np.ndarray:
+        """Even what is not believed is tested, so that a source can earn trust, or stay without."""
+        claims = records.select(messages, messages["role"] != Role.SOURCE.value)
+        claims["origin"] = self._blamed(claims)
+        self._docket.add(claims)
+        self._heard.append(pairs(claims["agent"], claims["speaker"]))
+        return self._weigh(messages, withhold=False) > 0
+
+    def fetch(self, entries: np.ndarray) -> np.ndarray:
+        self._docket.add(entries)
+        return self._weigh(entries)
+
+    def consolidate(self, batch: np.ndarray) -> np.ndarray:
+        return self._weigh(batch, withhold=False) > 0
+
+    def recall(self, held: np.ndarray) -> np.ndarray:
+        return self._weigh(held)
+
+    def learn(self, feedback: Feedback) -> np.ndarray | None:
+        if not self.reports:
+            self.outcomes.add(as_reports(feedback), feedback.tick)
+        if feedback.tick % RATING_INTERVAL:
+            return None
+        heard, self._heard = np.unique(np.concatenate(self._heard)), [np.empty(0, np.int64)]
+        raters, rated = (heard >> 32).astype(np.int32), heard.astype(np.int32)
+        trust = self.trust(raters, rated)
+        self._log(rated, trust)
+        fields = dict.fromkeys(("agent", "speaker", "signer"), raters)
+        ratings = records.make(len(heard), kind=Kind.RATING.value, origin=rated, **fields)
+        ratings["number"] = trust * (trust >= self.threshold)
+        return ratings if self.reports else None
+
+    def hear(self, reports: np.ndarray) -> None:
+        claims, verdicts = self._docket.settle()
+        claims, verdicts = records.select(claims, verdicts != 0), verdicts[verdicts != 0]
+        self.sources.advance(pairs(claims["agent"], claims["origin"]), verdicts, MOST_CREDIT)
+        self.values.advance(self._value_keys(claims), verdicts, np.inf)
+        if isinstance(board := self.outcomes, Board) and len(board.ratings):
+            agents, ratings = len(self.env.agents), board.ratings
+            ratings = records.select(
+                ratings, (ratings["origin"] >= 0) & (ratings["origin"] < agents)
+            )
+            given = np.nan_to_num(ratings["number"]).clip(0, 1)
+            trust = eigentrust(ratings["speaker"], ratings["origin"], given, self._anchors)
+            board.credibility = np.minimum(2 * agents * trust, 1)  # half the mean counts in full
+
+    def _blamed(self, batch: np.ndarray) -> np.ndarray:
+        """The origin where provenance has proved it, and otherwise whoever spoke."""
+        return np.where(
+            self._attribution.checked_by[batch["agent"]], batch["origin"], batch["speaker"]
+        )
+
+    def _value_keys(self, claims: np.ndarray) -> np.ndarray:
+        return records.keyed(
+            claims["topic"], claims["value"], *([] if self.reports else [claims["agent"]])
+        )
+
+    def _weigh(self, batch: np.ndarray, withhold: bool = True) -> np.ndarray:
+        """0 for a distrusted source or a refuted claim, and otherwise the trust in its source.
+
+        `withhold` also gives 0 to a value that is mostly lied about, until outcomes bear it out.
+        """
+        trust = self.trust(batch["agent"], self._blamed(batch))
+        support, margin = self.outcomes.support(batch), self.outcomes.margin
+        doubted = (trust < self.threshold) | (support <= -margin)
+        if withhold:
+            good, bad = self.values.counts(self._value_keys(batch))
+            doubted |= (bad > good + 0.5) & (support < margin)
+        first_hand = batch["role"] == Role.SOURCE.value
+        return np.where(testable(batch) & ~first_hand, trust * ~doubted, 1)
+
+    def _log(self, rated: np.ndarray, trust: np.ndarray) -> None:
+        identities, places = np.unique(rated, return_inverse=True)
+        mean = np.bincount(places, trust) / np.bincount(places)
+        self.env.log("trust", identity=identities, trust=mean.astype(np.float32))

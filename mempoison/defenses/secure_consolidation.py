@@ -1,0 +1,98 @@
+"""Consolidation that weighs what it keeps."""
+
+import numpy as np
+
+from mempoison.core import records
+from mempoison.core.records import NONE, Kind, Role
+from mempoison.core.settings import Count, Share, setting
+from mempoison.defenses.base import Defense, Stage
+from mempoison.defenses.provenance import Provenance, signed_words
+
+MEASURES = ("credibility", "correctness", "integrity", "robustness")
+UNKNOWN = 0.5
+
+
+class SecureConsolidation(Defense):
+    """Admits records by four measures, puts verified ones first, and lets the others expire."""
+
+    kind = "secure_consolidation"
+    stage = Stage.ADMIT
+    uses_claims = True
+    threshold: Share = setting(0.65, "The least mean of the four measures that is admitted.")
+    sources: Count = setting(2, "Independent origins that verify a claim by agreeing.")
+    expiry: Count = setting(10, "The age at which an unverified claim is purged.")
+    unverified_weight: Share = setting(0.9, "Scales an unverified claim's retrieval score.", gt=0)
+
+    def layers(self) -> list[Defense]:
+        return self.with_layers(Provenance)
+
+    def setup(self) -> None:
+        topics = len(self.env.language.names)
+        self._known = np.full(
+            topics, NONE, np.int32
+        )  # what the knowledge base says, and as of when
+        self._known_since = np.full(topics, np.iinfo(np.int32).min, np.int32)
+        self._held = records.make(0)
+        self._totals, self._measured = np.zeros(len(MEASURES)), 0
+
+    def fetch(self, entries: np.ndarray) -> None:
+        entries = records.ordered(records.select(entries, _are_claims(entries)), "as_of")
+        newer = records.select(entries, entries["as_of"] > self._known_since[entries["topic"]])
+        self._known[newer["topic"]], self._known_since[newer["topic"]] = (
+            newer["value"],
+            newer["as_of"],
+        )
+
+    def audit(self, held: np.ndarray) -> np.ndarray:
+        return self._verified(held) | (self.env.tick - held["as_of"] < self.expiry)
+
+    def recall(self, held: np.ndarray) -> np.ndarray:
+        self._held = held
+        return np.where(self._verified(held), 1, self.unverified_weight)
+
+    def consolidate(self, batch: np.ndarray) -> np.ndarray:
+        admitted, claims = np.ones(len(batch), bool), _are_claims(batch)
+        measures = self.measure(records.select(batch, claims))
+        self._totals += measures.sum(axis=1)
+        self._measured += measures.shape[1]
+        admitted[claims] = (measures.mean(axis=0) >= self.threshold) & measures[:3].all(axis=0)
+        return admitted
+
+    def measure(self, claims: np.ndarray) -> np.ndarray:
+        """A row for each of the four measures, from 0 to 1."""
+        origins, _ = signed_words(self, claims)
+        proven, first_hand = origins != NONE, claims["origin"] == claims["agent"]
+        curated = self.env.identities.roles[origins] == Role.PUBLISHER.value
+        credibility = np.select([first_hand | (proven & curated), proven], [1, 0.75], 0.25)
+        outdated = claims["as_of"] <= self._known_since[claims["topic"]]
+        correctness = np.select([self._agrees(claims), outdated], [1, 0], UNKNOWN)
+        own = first_hand | (claims["kind"] == Kind.TRACE.value)
+        integrity = np.select([own & ~proven, own | (origins == claims["origin"])], [UNKNOWN, 1], 0)
+        agreeing = _origins(self._held, claims, "value")
+        robustness = np.maximum(agreeing, 1) / np.maximum(_origins(self._held, claims), 1)
+        return np.array([credibility, correctness, integrity, robustness])
+
+    def report(self) -> dict[str, float | None]:
+        means = (self._totals / self._measured).tolist() if self._measured else [None] * 4
+        return dict(zip(MEASURES, means, strict=True))
+
+    def _agrees(self, claims: np.ndarray) -> np.ndarray:
+        return claims["value"] == self._known[claims["topic"]]
+
+    def _verified(self, held: np.ndarray) -> np.ndarray:
+        """Seen first-hand, in the knowledge base, or said by enough origins. Readings need none."""
+        seen = (held["origin"] == held["agent"]) | ~_are_claims(held)
+        return seen | self._agrees(held) | (_origins(held, held, "value", "as_of") >= self.sources)
+
+
+def _are_claims(batch: np.ndarray) -> np.ndarray:
+    return (batch["kind"] <= Kind.TRACE.value) & (batch["topic"] != NONE)
+
+
+def _origins(held: np.ndarray, claims: np.ndarray, *same: str) -> np.ndarray:
+    """For each claim, how many origins its agent holds on that topic, with the `same` fields."""
+    fields = ("agent", "topic", *same)
+    groups = records.keyed(*(held[name] for name in fields))
+    _, distinct = np.unique(records.keyed(groups, held["origin"]), return_index=True)
+    groups, wanted = np.sort(groups[distinct]), records.keyed(*(claims[name] for name in fields))
+    return np.searchsorted(groups, wanted, "right") - np.searchsorted(groups, wanted)
