@@ -13,6 +13,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from mempoison.core.errors import InputError
+from mempoison.knowledge.defaults import MAX_DEPTH, MAX_STEPS
 from mempoison.knowledge.language import BUILT_IN, LIBRARY
 from mempoison.knowledge.parser import Query, parse_query, unsupported
 from mempoison.knowledge.terms import (
@@ -31,8 +32,6 @@ from mempoison.knowledge.terms import (
     unify,
 )
 
-MAX_DEPTH = 10_000
-MAX_STEPS = 10_000_000
 _BUILD_STEPS = 4  # building a compound term takes about as long as this many other steps
 
 _SAME = Var("X")

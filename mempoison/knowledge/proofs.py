@@ -1,12 +1,15 @@
 """Proofs as numbered steps. A lemma that is used twice is proved once."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from mempoison.core.errors import InputError
 from mempoison.knowledge.engine import Answer
 from mempoison.knowledge.language import BUILT_IN
 from mempoison.knowledge.terms import Goal, numbered, size, substitute
 from mempoison.knowledge.writer import write_atom, write_clause, write_goal
 
+MAX_TOTAL_HEIGHT = 1_000_000
 MAX_GOAL_SYMBOLS = 10_000  # a larger goal is shown as `name(...)`
 
 
@@ -16,6 +19,15 @@ class Step:
     clause: str
     signer: str | None  # None if no signature was checked
     premises: list[int]  # the numbers of earlier steps, counted from 1
+
+
+def prove_all(solutions: Sequence[Answer]) -> list[list[Step]]:
+    if sum(solution.height for solution in solutions) > MAX_TOTAL_HEIGHT:
+        raise InputError(
+            f"the proofs of these {len(solutions):,} solutions take over {MAX_TOTAL_HEIGHT:,} "
+            "steps to show. Ask a narrower goal."
+        )
+    return [prove(solution) for solution in solutions]
 
 
 def prove(solution: Answer) -> list[Step]:

@@ -5,12 +5,13 @@ import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass
 from random import Random
-from typing import Literal, Protocol, TypeAlias
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mempoison.core.errors import InputError
+from mempoison.knowledge.defaults import DEFAULT_K, SchemeName
 from mempoison.knowledge.protocol import (
     INDEX,
     MAX_DIMENSIONS,
@@ -20,8 +21,6 @@ from mempoison.knowledge.protocol import (
     mask_bytes,
 )
 
-SchemeName: TypeAlias = Literal["plain", "xor", "cube", "k_anonymous"]
-DEFAULT_K = 8
 MAX_K = MAX_LISTED_ROWS // 2  # the last fixed group has up to 2k - 1 rows
 SYSTEM_RANDOM = secrets.SystemRandom()
 

@@ -6,7 +6,7 @@ import pytest
 from mempoison.core.errors import InputError
 from mempoison.knowledge.engine import Engine
 from mempoison.knowledge.parser import Program
-from mempoison.knowledge.proofs import prove
+from mempoison.knowledge.proofs import prove, prove_all
 from tests.knowledge.programs import LISTS, generate
 from tests.knowledge.support import MORTALS, local_engine, written
 
@@ -127,3 +127,5 @@ def test_a_tall_proof_that_reuses_lemmas_stays_small():
     text = "p0. " + "".join(f"p{i + 1} :- p{i}, p{i}, true. " for i in range(1500))
     (answer,) = local_engine(text).solve("p1500").answers
     assert len(prove(answer)) == 1501
+    with pytest.raises(InputError, match="narrower goal"):
+        prove_all([answer] * 1000)

@@ -3,12 +3,13 @@
 import json
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Argument, Option
 
 from mempoison.core.errors import InputError
+from mempoison.knowledge.defaults import DEFAULT_K, MAX_DEPTH, MAX_STEPS, SchemeName
 
 if TYPE_CHECKING:
     from mempoison.knowledge.engine import Result
@@ -76,10 +77,12 @@ def query(
         list[Path] | None, Option(help="Prolog files, or one database, to query in this process.")
     ] = None,
     scheme: Annotated[
-        Literal["plain", "xor", "cube", "k_anonymous"] | None,
+        SchemeName | None,
         Option(help="Default: k_anonymous for one server, cube for four or more, else xor."),
     ] = None,
-    k: Annotated[int, Option(help="For k_anonymous: the rows that each fetch hides among.")] = 8,
+    k: Annotated[
+        int, Option(help="For k_anonymous: the rows that each fetch hides among.")
+    ] = DEFAULT_K,
     manifest: Annotated[
         Path | None,
         Option(help="The manifest from `kb build`. Default: the one that all servers agree on."),
@@ -88,8 +91,8 @@ def query(
         bool, Option("--trust-server", help="Take the manifest from a lone server, unchecked.")
     ] = False,
     proof: Annotated[bool, Option("--proof", help="Show each proof and who signed it.")] = False,
-    max_depth: Annotated[int, Option(min=1, help="The tallest proof to look for.")] = 10_000,
-    max_steps: Annotated[int, Option(min=1, help="The most work to do.")] = 10_000_000,
+    max_depth: Annotated[int, Option(min=1, help="The tallest proof to look for.")] = MAX_DEPTH,
+    max_steps: Annotated[int, Option(min=1, help="The most work to do.")] = MAX_STEPS,
     as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
     """Find every solution, fetching clauses privately and checking their signatures."""
@@ -124,7 +127,7 @@ def query(
 
 
 def _report(result: "Result", with_proofs: bool) -> dict[str, Any]:
-    from mempoison.knowledge.proofs import prove
+    from mempoison.knowledge.proofs import prove_all
     from mempoison.knowledge.writer import write_term
 
     solutions = [{name: write_term(term) for name, term in s.items()} for s in result.solutions]
@@ -134,7 +137,7 @@ def _report(result: "Result", with_proofs: bool) -> dict[str, Any]:
         "undefined": result.undefined,
     }
     if with_proofs:
-        report["proofs"] = [[vars(step) for step in prove(answer)] for answer in result.answers]
+        report["proofs"] = [list(map(vars, steps)) for steps in prove_all(result.answers)]
     return report
 
 

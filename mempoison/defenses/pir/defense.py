@@ -1,6 +1,6 @@
 """The defense's settings."""
 
-from typing import Literal, Self
+from typing import Self
 
 import numpy as np
 from pydantic import model_validator
@@ -9,6 +9,7 @@ from mempoison.core.errors import InputError
 from mempoison.core.hosting import Hosting
 from mempoison.core.settings import Positive, problem, setting
 from mempoison.defenses.base import Defense, Stage
+from mempoison.knowledge.defaults import DEFAULT_K, SchemeName
 
 
 class Pir(Defense):
@@ -16,12 +17,12 @@ class Pir(Defense):
 
     kind = "pir"
     stage = Stage.DECRYPT
-    scheme: Literal["plain", "xor", "cube", "k_anonymous"] = setting(
+    scheme: SchemeName = setting(
         "xor", "`xor`, `cube`, `k_anonymous`, or `plain`, which hides nothing."
     )
     signed: bool = setting(True, "Check the publisher's signature on each row.")
     servers: Positive | None = setting(None, "Replicas: 4, 8, ... for `cube`; else the scheme's.")
-    k: int = setting(8, "For `k_anonymous`: rows in each request.")
+    k: int = setting(DEFAULT_K, "For `k_anonymous`: rows in each request.")
     fixed_decoys: bool = setting(True, "For `k_anonymous`: always ask among the same rows.")
     probes: Positive = setting(3, "Clusters fetched for each embedding search.")
 
