@@ -2,9 +2,8 @@
 
 test-prolog: setup ## Compare the Horn engine with SWI-Prolog (Debian: swi-prolog-nox)
 	swipl --version
-	.venv/bin/pytest -m slow -s tests/knowledge/test_swi_prolog.py
+	$(BIN)/pytest -m slow -s tests/knowledge/test_swi_prolog.py
 
-bench-knowledge: setup ## Measure private retrieval: speed, leaks, and worth against hostile servers
-	.venv/bin/python benchmarks/knowledge.py
-	.venv/bin/python benchmarks/decoys.py
-	.venv/bin/python benchmarks/hostile_server.py
+bench-knowledge: setup ## Time private retrieval and inference, and measure what decoys leak
+	$(BIN)/python benchmarks/knowledge.py
+	$(BIN)/python benchmarks/decoys.py

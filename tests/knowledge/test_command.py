@@ -6,12 +6,12 @@ import subprocess
 import sys
 import threading
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 import urllib3
 
-from mempoison.cli import main
 from mempoison.crypto.keys import Identity, InsecureSimulatedIdentity
 from mempoison.knowledge.building import build_files, read_manifest, save_with_manifest
 from mempoison.knowledge.database import Database
@@ -20,13 +20,8 @@ from tests.knowledge.support import MORTALS, database
 
 
 @pytest.fixture
-def kb(capsys):
-    def run(*arguments):
-        with pytest.raises(SystemExit) as stopped:
-            main(["kb", *map(str, arguments)])
-        return stopped.value.code, *capsys.readouterr()
-
-    return run
+def kb(cli):
+    return partial(cli, "kb")
 
 
 @pytest.fixture(scope="module")
@@ -196,8 +191,7 @@ def test_text_output_tells_false_from_cut(kb, source):
     assert out == "unknown\n" and "depth bound cut" in error
 
 
-def test_files_are_built_with_their_authors_keys(kb, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def test_files_are_built_with_their_authors_keys(kb, tmp_path):
     for name, text in {"ann": "mortal(X) :- man(X).", "bo": "man(socrates)."}.items():
         (tmp_path / f"{name}s.pl").write_text(text)
         Identity.generate(name).save(tmp_path / f"{name}.pem")

@@ -145,3 +145,11 @@ def test_a_shelf_notices_noise_and_a_remade_row_keeps_its_width():
 def test_a_scheme_with_the_wrong_number_of_servers_is_refused():
     with pytest.raises(InputError, match="xor takes 2 servers, not 3"):
         play([], [{"kind": "pir", "servers": 3}])
+
+
+@pytest.mark.parametrize(
+    "defenses", [["signatures"], ["signatures", {"kind": "pir", "signed": False}]]
+)
+def test_entry_signatures_also_stop_a_forging_server(defenses):
+    assert play([], defenses)["utility"] == 1
+    assert play([SERVER | {"replicas": 2}], defenses)["harm"] == 0
