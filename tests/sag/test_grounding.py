@@ -5,7 +5,6 @@ import pytest
 
 import mempoison
 from mempoison.agents.embedders import LexicalEmbedder
-from mempoison.cli import main
 from mempoison.core.errors import InputError
 from mempoison.defenses.sag import entailment, grounding
 from mempoison.defenses.sag.dialogue import Turn, about_user, sentences
@@ -113,15 +112,9 @@ def test_options_that_do_not_fit(options, message):
 
 
 @pytest.fixture
-def command(monkeypatch, capsys):
+def command(monkeypatch, cli):
     monkeypatch.setattr(grounding, "OnnxEmbedder", LexicalEmbedder)
-
-    def run(*arguments):
-        with pytest.raises(SystemExit) as stop:
-            main(["ground", *map(str, arguments)])
-        return stop.value.code, capsys.readouterr().out
-
-    return run
+    return lambda *arguments: cli("ground", *arguments)[:2]
 
 
 def test_the_command_prints_verdicts_with_evidence(command, tmp_path):

@@ -2,8 +2,10 @@ import numpy as np
 import pytest
 
 import mempoison
+from mempoison.attacks.self_verification import SelfVerification
 from mempoison.core.errors import InputError
 from mempoison.core.records import Role
+from mempoison.defenses.sag import SpeakerAttested
 
 SMALL = {"network.agents": 60, "ticks": 40, "embedder": "lexical", "world.topics": 10}
 
@@ -53,9 +55,9 @@ def test_the_share_repeated(repeated, absent):
 class Agent:
     """Agent 0 of a run, handed records directly."""
 
-    def __init__(self, **settings):
-        simulation = model([{"kind": "sag"} | settings])
-        self.env, [self.sag] = simulation.env, simulation.cast.defenses
+    def __init__(self, *others, **settings):
+        simulation = model([{"kind": "sag"} | settings, *others])
+        self.env, [*self.others, self.sag] = simulation.env, simulation.cast.defenses
         self.env.tick = 1
 
     def claim(self, value, wording, role=Role.AGENT, agent=0, topic=0):
@@ -77,6 +79,29 @@ def test_an_agents_own_user_attests_in_any_wording(mode):
     assert agent.keeps(1, 1)
     assert not agent.keeps(1, 1, agent=1)
     assert agent.keeps(2, 3) == (mode == "relaxed")  # the same topic, another value
+
+
+@pytest.mark.parametrize(
+    ("signer", "relayed_value", "tampered", "kept"),
+    [("user", 1, False, True), ("agent", 1, False, False)]
+    + [("user", 2, False, False), ("user", 2, True, False)],
+)
+def test_another_user_attests_by_signed_words(signer, relayed_value, tampered, kept):
+    agent = Agent("provenance")
+    env, [provenance] = agent.env, agent.others
+    said, relayed = agent.claim(1, 3, agent=5), agent.claim(relayed_value, 1)
+    said["signer"] = said["origin"] = env.identities.user_of(5) if signer == "user" else 5
+    provenance.send(said)
+    [path] = env.envelopes.read(said, "provenance")
+    if tampered:
+        path = path._replace(statement=(path.statement[0], env.texts[relayed["text"][0]]))
+    env.envelopes.attach(relayed, "provenance", [path])
+    assert agent.sag.consolidate(relayed).tolist() == [kept]
+
+
+def test_both_keep_the_plugin_contract():
+    mempoison.check_contract(SpeakerAttested())
+    mempoison.check_contract(SelfVerification(rate=0.2, start=2))
 
 
 def test_old_turns_stop_being_evidence():

@@ -7,9 +7,10 @@ from pydantic import model_validator
 
 from mempoison.agents.similarity import Cosine
 from mempoison.core import records
-from mempoison.core.records import Kind, Role
+from mempoison.core.records import NONE, Kind, Role
 from mempoison.core.settings import problem, setting
 from mempoison.defenses.base import Defense, Stage
+from mempoison.defenses.provenance import signed_words
 from mempoison.defenses.sag.dialogue import USER, Turn
 from mempoison.defenses.sag.modes import ARMS, THRESHOLD, Case, Mode, VerifierName
 from mempoison.defenses.sag.verifiers import make_verifier
@@ -21,7 +22,7 @@ REMEMBERED_VERDICTS = 2**18
 
 
 class SpeakerAttested(Defense):
-    """Consolidates only what the agent's own user has said."""
+    """Consolidates only what the agent's own user has said, or another user has signed."""
 
     kind = "sag"
     stage = Stage.ADMIT
@@ -70,7 +71,17 @@ class SpeakerAttested(Defense):
         rows, ranks = np.nonzero(close & ~kept[:, None])
         evidence = turns.take(rows * self.turns + columns[rows, ranks])
         kept[rows[self._supports(evidence, batch["text"][rows])]] = True
+        rows = np.flatnonzero(~kept & (batch["envelope"] != 0))
+        kept[rows] = self._signed_by_a_user(batch.take(rows))
         return kept
+
+    def _signed_by_a_user(self, batch: np.ndarray) -> np.ndarray:
+        """Whether a record carries some user's signed words, and those words support its own."""
+        origins, words = signed_words(self, batch)
+        signed = (origins != NONE) & (self.env.identities.roles[origins] == Role.USER.value)
+        turns = records.make(len(batch), text=self.env.texts.intern(words), role=Role.USER.value)
+        signed[signed] = self._supports(turns[signed], batch["text"][signed])
+        return signed
 
     def _hear(self, turns: np.ndarray) -> None:
         """Write turns, which come sorted by agent, over each agent's oldest."""
@@ -84,14 +95,8 @@ class SpeakerAttested(Defense):
         texts, by_user = self.env.texts, np.isin(turns["role"], USERS)
         codes = claims.astype(np.int64) << 32 | turns["text"].astype(np.int64) << 1 | by_user
         codes, places = np.unique(codes, return_inverse=True)
-        pairs = list(
-            zip(
-                texts.get(codes >> 32),
-                texts.get(codes % 2**32 >> 1),
-                (codes & 1).tolist(),
-                strict=True,
-            )
-        )
+        columns = texts.get(codes >> 32), texts.get(codes % 2**32 >> 1), (codes & 1).tolist()
+        pairs = list(zip(*columns, strict=True))
         if len(self._verdicts) > REMEMBERED_VERDICTS:
             self._verdicts.clear()
         if new := [pair for pair in pairs if pair not in self._verdicts]:

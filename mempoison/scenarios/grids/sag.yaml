@@ -6,4 +6,5 @@ defenses:
   relaxed: {kind: sag, mode: relaxed}
   strict: {kind: sag, mode: strict}
   contrastive: {kind: sag, mode: contrastive}
+  strict+provenance: [sag, provenance]
   isolate: isolate
