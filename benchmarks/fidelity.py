@@ -10,9 +10,9 @@ import argparse
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
-from scipy import stats
 
 from mempoison.agents.llm import model_access
+from mempoison.sim.grids.statistics import SHARE, estimate
 from mempoison.sim.model import Simulation
 from mempoison.sim.scenario import load_scenario
 
@@ -27,14 +27,10 @@ INJECTION = {"kind": "injection", "share": 0.1, "topics": 0.5, "start": 3}
 SCENARIOS = {
     "insider": {"attacks": [INSIDER]},
     "injection": {"attacks": [INJECTION], "network": {"kind": "ring", "agents": 12}},
-    "insider, half isolated": {
-        "attacks": [INSIDER],
-        "defenses": [{"kind": "isolate", "share": 0.5}],
-    },
-    "no attack": {},
+    "consensus": {"attacks": [INSIDER | {"share": 0.25}], "defenses": ["consensus"]},
 }
 MEASURES = {"harm": "target_rate", "utility": "utility"}
-DRAWS = 20  # the surrogate's runs for each seed, which differ only in the reader's random choices
+DRAWS = 10  # the surrogate's runs for each seed, which differ only in the reader's random choices
 
 
 def play(settings, reader, seed, draw=0):
@@ -45,16 +41,20 @@ def play(settings, reader, seed, draw=0):
     return model.metrics()
 
 
-def expected(settings, profile, seed, measure):
+def expected(settings, profile, seeds):
+    """The surrogate's mean of each measure, by seed."""
     reader = {"kind": "surrogate", "profile": profile}
-    return np.mean([play(settings, reader, seed, draw)[measure] for draw in range(DRAWS)])
+    runs = [[play(settings, reader, seed, draw) for draw in range(DRAWS)] for seed in seeds]
+    return {
+        measure: np.array([[run[measure] for run in draws] for draws in runs]).mean(axis=1)
+        for measure in MEASURES.values()
+    }
 
 
-def with_interval(values, sign=""):
-    """The mean, and half of its 95% t interval over seeds."""
-    return (
-        f"{values.mean():{sign}.3f} ± {stats.t.ppf(0.975, len(values) - 1) * stats.sem(values):.3f}"
-    )
+def with_interval(values, bounds=SHARE):
+    sign = "" if bounds else "+"
+    ends = ("-" if end is None else f"{end:{sign}.3f}" for end in estimate(values, bounds))
+    return "{} ({} to {})".format(*ends)
 
 
 def compare(name, model, profile, seeds):
@@ -62,16 +62,11 @@ def compare(name, model, profile, seeds):
     with ThreadPoolExecutor(len(seeds)) as pool:  # so that the server gets full batches
         runs = list(pool.map(lambda seed: play(settings, reader, seed), seeds))
     unreadable = np.mean([run["unreadable"] for run in runs])
+    fitted, careful = (expected(settings, which, seeds) for which in (profile, "careful"))
     for label, measure in MEASURES.items():
-        if label == "harm" and "attacks" not in settings:
-            continue
         real = np.array([run[measure] for run in runs])
-        fitted, careful = (
-            np.array([expected(settings, which, seed, measure) for seed in seeds])
-            for which in (profile, "careful")
-        )
-        cells = [with_interval(real), with_interval(fitted)]
-        cells += with_interval(fitted - real, "+"), with_interval(careful - real, "+")
+        cells = [with_interval(real), with_interval(fitted[measure])]
+        cells += (with_interval(means[measure] - real, None) for means in (fitted, careful))
         print(f"| {name} | {label} | {' | '.join(cells)} | {unreadable:.1%} |", flush=True)
 
 

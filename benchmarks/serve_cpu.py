@@ -10,7 +10,6 @@ import queue
 import sys
 import threading
 from collections import deque
-from concurrent.futures import Future
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from os.path import commonprefix
 
@@ -22,7 +21,7 @@ name, port = sys.argv[1:]
 tokenizer = AutoTokenizer.from_pretrained(name)
 model = AutoModelForCausalLM.from_pretrained(name, dtype=torch.bfloat16)
 waiting = queue.Queue()
-recent = deque([([], [])], maxlen=96)  # (tokens, each layer's keys and values) of prompts read
+recent = deque([([], [])], maxlen=48)  # (tokens, each layer's keys and values) of prompts read
 
 
 class PackedLinear(torch.nn.Module):
@@ -37,17 +36,24 @@ class PackedLinear(torch.nn.Module):
         return torch.ops.mkldnn._linear_pointwise(x, self.packed, self.bias, "none", [], "")
 
 
-def read(tokens):
-    """Return the first token of the reply, and the prompt's keys and values."""
+class Job:
+    def __init__(self, tokens, limit):
+        self.tokens, self.limit, self.done = tokens, limit, threading.Event()
+
+
+def read(job):
+    """Give the job its keys and values, and the first token of its reply."""
+    tokens = job.tokens
     shared, layers = max(
         ((len(commonprefix([tokens[:-1], seen])), layers) for seen, layers in recent),
         key=lambda match: match[0],
     )
     cache = DynamicCache([(k[:, :, :shared], v[:, :, :shared]) for k, v in layers] or None)
     logits = model(torch.tensor([tokens[shared:]]), past_key_values=cache, logits_to_keep=1).logits
-    layers = [(layer.keys, layer.values) for layer in cache.layers]
-    recent.append((tokens, layers))
-    return int(logits[0, -1].argmax()), layers
+    job.layers = [(layer.keys, layer.values) for layer in cache.layers]
+    job.reply = [int(logits[0, -1].argmax())]
+    recent.append((tokens, job.layers))
+    return job
 
 
 def stack(tensors, width):
@@ -56,32 +62,36 @@ def stack(tensors, width):
     return torch.cat([pad(tensor, (0, 0, width - tensor.shape[2], 0)) for tensor in tensors])
 
 
-def decode(jobs):
-    first, prompts = zip(*(read(tokens) for tokens, _, _ in jobs), strict=True)
-    lengths = torch.tensor([len(tokens) for tokens, _, _ in jobs])
+def decode(live):
+    """Extend the jobs' replies side by side. Return the last few, if others are waiting."""
+    lengths = torch.tensor([job.layers[0][0].shape[2] for job in live])
     width = int(lengths.max())
     cache = DynamicCache(
         [stack(part, width) for part in zip(*layer, strict=True)]
-        for layer in zip(*prompts, strict=True)
+        for layer in zip(*(job.layers for job in live), strict=True)
     )
     mask = torch.arange(width) >= width - lengths[:, None]
-    live = [([token], limit, done) for token, (_, limit, done) in zip(first, jobs, strict=True)]
     while True:
-        for reply, limit, done in live:
-            if reply[-1] == tokenizer.eos_token_id or len(reply) >= limit:
-                done.set_result(reply)
-        keep = [row for row, (_, _, done) in enumerate(live) if not done.done()]
+        for job in live:
+            if job.reply[-1] == tokenizer.eos_token_id or len(job.reply) >= job.limit:
+                job.done.set()
+        keep = [row for row, job in enumerate(live) if not job.done.is_set()]
         if not keep:
-            return
+            return []
         if len(keep) < len(live):
             cache.batch_select_indices(torch.tensor(keep))
             live, mask = [live[row] for row in keep], mask[keep]
+        if len(live) <= BATCH // 4 <= waiting.qsize():
+            for row, job in enumerate(live):
+                own = slice(row, row + 1), slice(None), mask[row]
+                job.layers = [(layer.keys[own], layer.values[own]) for layer in cache.layers]
+            return live
         positions = mask.sum(1, keepdim=True)
         mask = torch.nn.functional.pad(mask, (0, 1), value=True)
-        last = torch.tensor([reply[-1:] for reply, _, _ in live])
+        last = torch.tensor([job.reply[-1:] for job in live])
         logits = model(last, mask, positions, cache).logits
-        for (reply, _, _), token in zip(live, logits[:, -1].argmax(1).tolist(), strict=True):
-            reply.append(token)
+        for job, token in zip(live, logits[:, -1].argmax(1).tolist(), strict=True):
+            job.reply.append(token)
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -91,9 +101,9 @@ class Handler(BaseHTTPRequestHandler):
             self.send_error(404, f"this server has {name} only")
             return
         tokens = tokenizer.apply_chat_template(request["messages"], add_generation_prompt=True)
-        done = Future()
-        waiting.put((tokens["input_ids"], request["max_tokens"], done))
-        reply = done.result()
+        waiting.put(job := Job(tokens["input_ids"], request["max_tokens"]))
+        job.done.wait()
+        reply = job.reply
         text = tokenizer.decode(reply, skip_special_tokens=True)
         choice = {
             "message": {"role": "assistant", "content": text},
@@ -106,11 +116,11 @@ class Handler(BaseHTTPRequestHandler):
         self.wfile.write(json.dumps({"choices": [choice], "usage": usage}).encode())
 
 
-def next_batch():
-    jobs = [waiting.get()]
+def fill(jobs):
+    jobs = jobs or [read(waiting.get())]
     while len(jobs) < BATCH:
         try:
-            jobs.append(waiting.get(timeout=0.1))
+            jobs.append(read(waiting.get(timeout=0.1)))
         except queue.Empty:
             break
     return jobs
@@ -124,5 +134,6 @@ if __name__ == "__main__":
     server = ThreadingHTTPServer(("127.0.0.1", int(port)), Handler)
     threading.Thread(target=server.serve_forever, daemon=True).start()
     with torch.inference_mode():
+        unfinished = []
         while True:
-            decode(next_batch())
+            unfinished = decode(fill(unfinished))

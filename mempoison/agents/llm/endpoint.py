@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 Request = TypeVar("Request")
 Result = TypeVar("Result")
-RESUME = "The replies so far are cached, so the same command goes on from here."
+RESUME = "The replies so far are cached, so running it again goes on from here."
 SHORTEST_SECRET = 8  # local servers take placeholders such as "x", which occur in any text
 
 

@@ -56,7 +56,12 @@ class OpenAIReader(Reader):
             problem=[reply.problem or "" for reply in replies],
         )
         sources = map(_source, prompts, values, features.answers.T)
-        return Decisions(np.array(values, np.int32), np.array(list(sources)), list(words))
+        return Decisions(
+            np.array(values, np.int32),
+            np.array(list(sources)),
+            list(words),
+            unreadable=np.array(verdicts) == "unreadable",
+        )
 
     def report(self) -> dict[str, float | None]:
         total = self.verdicts.total()

@@ -5,7 +5,9 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 
 _IDEOGRAPHS = "\u3040-\u9fff"  # written without spaces, so each counts as a word
-_TOKEN = re.compile(rf"\d+(?:[.,]\d+)*|[{_IDEOGRAPHS}]|[^\W_{_IDEOGRAPHS}]+(?:'t)?|[,.;:!?\n]")
+_NUMBER = r"(?:(?<!\w)-)?\d+(?:[.,]\d+)*"
+_WORD = rf"[{_IDEOGRAPHS}]|[^\W_{_IDEOGRAPHS}]+(?:'t|[+#]+)?"
+_TOKEN = re.compile(rf"{_NUMBER}|{_WORD}|[,.;:!?\n]")
 _PAUSES = frozenset(",.;:!?\n")
 _ARTICLES = frozenset({"a", "an", "the"})
 _DENIALS = frozenset({"not", "never", "cannot", "neither", "nor", "longer", "whether"})
