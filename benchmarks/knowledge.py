@@ -10,7 +10,7 @@ from mempoison.crypto.keys import Identity
 from mempoison.knowledge.clauses import engine_for, publish
 from mempoison.knowledge.client import Client
 from mempoison.knowledge.parser import Program
-from mempoison.knowledge.protocol import Replica
+from mempoison.knowledge.replica import Replica
 from mempoison.knowledge.schemes import SYSTEM_RANDOM, Subcubes
 
 DATABASE_BYTES = 64 * 2**20

@@ -6,7 +6,8 @@ from random import Random
 from typing import Self
 
 from mempoison.knowledge.database import Database
-from mempoison.knowledge.protocol import Replica, Server
+from mempoison.knowledge.protocol import Server
+from mempoison.knowledge.replica import Replica
 from mempoison.knowledge.rows import Manifest, RetrievalError, unpack
 from mempoison.knowledge.schemes import SYSTEM_RANDOM, Scheme
 

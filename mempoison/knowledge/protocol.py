@@ -1,4 +1,4 @@
-"""What a server sees, and how an honest one answers."""
+"""What a server sees."""
 
 from collections.abc import Callable, Sequence
 from functools import cache
@@ -10,9 +10,6 @@ from numpy.typing import NDArray
 MAX_DIMENSIONS = 6
 MAX_LISTED_ROWS = 512
 INDEX = np.dtype(">u4")
-
-_CHUNK_BYTES = 2**18  # gathered rows stay in the processor's cache
-_WIDE_BYTES = 2**15  # rows this wide gain nothing from being gathered
 
 
 class Request(NamedTuple):
@@ -64,46 +61,3 @@ def cube_side(rows: int, dimensions: int) -> int:
 
 def mask_bytes(rows: int, dimensions: int) -> int:
     return -(-dimensions * cube_side(rows, dimensions) // 8)
-
-
-class Replica:
-    """An honest server.
-
-    It keeps the XOR of every eight rows. Where a request wants most of the eight, it starts from
-    that and takes out the others, and so reads 41% of a database instead of half.
-    """
-
-    def __init__(self, rows: NDArray[np.uint8]) -> None:
-        self._words = rows.view(np.uint64)
-        self._grouped = len(rows) // 8 * 8
-        groups = self._words[: self._grouped].reshape(-1, 8, self._words.shape[1])
-        self._parities = np.bitwise_xor.reduce(groups, axis=1)
-
-    def __call__(self, request: Request) -> bytes:
-        words = self._words
-        if request.dimensions == 0:
-            return words[request.selected(len(words))].tobytes()
-        mask = request.mask(len(words))
-        if words.nbytes <= _CHUNK_BYTES:
-            return np.bitwise_xor.reduce(words[mask]).tobytes()
-        mostly = np.bitwise_count(mask[: self._grouped].view(np.uint64)) > 4
-        mask[: self._grouped] ^= mostly.repeat(8)
-        step = 1 if words[0].nbytes >= _WIDE_BYTES else _CHUNK_BYTES // words[0].nbytes
-        totals = np.zeros((step, words.shape[1]), np.uint64)
-        _xor_into(totals, words, mask.nonzero()[0])
-        _xor_into(totals, self._parities, mostly.nonzero()[0])
-        return np.bitwise_xor.reduce(totals).tobytes()
-
-
-def _xor_into(
-    totals: NDArray[np.uint64], words: NDArray[np.uint64], selected: NDArray[np.intp]
-) -> None:
-    """XOR each selected row into some row of `totals`, a chunk at a time."""
-    if len(totals) == 1:
-        for index in selected:
-            totals ^= words[index]
-        return
-    buffer, rest = np.empty_like(totals), len(selected) % len(totals)
-    totals[:rest] ^= words[selected[:rest]]
-    for chunk in selected[rest:].reshape(-1, len(totals)):
-        totals ^= words.take(chunk, axis=0, out=buffer, mode="clip")

@@ -21,10 +21,10 @@ from mempoison.knowledge.protocol import (
     INDEX,
     MAX_DIMENSIONS,
     MAX_LISTED_ROWS,
-    Replica,
     Request,
     mask_bytes,
 )
+from mempoison.knowledge.replica import Replica
 
 INSTANCE_BYTES = 16
 _FETCH = re.compile(rf"/v1/([0-9a-f]{{64}})/([0-{MAX_DIMENSIONS}])")

@@ -10,7 +10,8 @@ from scipy.stats import chi2_contingency
 
 from mempoison.knowledge.client import Client
 from mempoison.knowledge.database import Database
-from mempoison.knowledge.protocol import Replica, Request
+from mempoison.knowledge.protocol import Request
+from mempoison.knowledge.replica import Replica
 from mempoison.knowledge.rows import RetrievalError
 from mempoison.knowledge.schemes import Decoys, Subcubes
 from tests.knowledge.support import PUBLISHER

@@ -12,7 +12,8 @@ from mempoison.knowledge.client import Client
 from mempoison.knowledge.database import Database
 from mempoison.knowledge.parser import Program
 from mempoison.knowledge.proofs import prove
-from mempoison.knowledge.protocol import Replica, Request
+from mempoison.knowledge.protocol import Request
+from mempoison.knowledge.replica import Replica
 from mempoison.knowledge.rows import RetrievalError, key_hash
 from mempoison.knowledge.schemes import choose_scheme
 from tests.knowledge.support import MORTALS, PUBLISHER, SCHEMES, database, written
@@ -67,7 +68,7 @@ def test_traffic_for_each_server_follows_the_formulas(scheme, bits_up, rows_down
     assert client.traffic.bytes_down == scheme.servers * rows_down * client.manifest.row_bytes
 
 
-@pytest.mark.parametrize(("rows", "width"), [(1, 8), (9001, 72), (3, 2**19)])
+@pytest.mark.parametrize(("rows", "width"), [(1, 8), (9001, 72), (11, 2**15)])
 def test_the_server_xors_exactly_the_selected_rows(rows, width):
     random = np.random.default_rng(0)
     table = random.integers(256, size=(rows, width), dtype=np.uint8)

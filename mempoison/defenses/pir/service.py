@@ -13,7 +13,8 @@ from mempoison.crypto.keys import InsecureSimulatedIdentity
 from mempoison.defenses.pir.catalog import ByCluster, ByKey
 from mempoison.knowledge.client import Client, Traffic
 from mempoison.knowledge.database import Database
-from mempoison.knowledge.protocol import Replica, Request
+from mempoison.knowledge.protocol import Request
+from mempoison.knowledge.replica import Replica
 from mempoison.knowledge.rows import RetrievalError
 from mempoison.knowledge.schemes import Scheme, choose_scheme
 from mempoison.knowledge.shelves import overwrite_row, read_row, read_shelf, write_shelf
