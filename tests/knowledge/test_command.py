@@ -8,6 +8,7 @@ import threading
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import pytest
 import urllib3
@@ -15,7 +16,8 @@ import urllib3
 from mempoison.crypto.keys import Identity, InsecureSimulatedIdentity
 from mempoison.knowledge.building import build_files, read_manifest, save_with_manifest
 from mempoison.knowledge.database import Database
-from mempoison.knowledge.protocol import Replica, Request
+from mempoison.knowledge.protocol import Request
+from mempoison.knowledge.replica import Replica
 from tests.knowledge.support import MORTALS, database
 
 
@@ -216,3 +218,10 @@ def test_files_are_built_with_their_authors_keys(kb, tmp_path):
 def test_bad_options_are_explained(kb, arguments, message):
     code, _, error = kb("query", "a", *arguments)
     assert code == 2 and message in error
+
+
+def test_the_python_example_in_the_docs_runs(monkeypatch, capsys):
+    monkeypatch.chdir(Path(__file__).parents[2])
+    page = Path("docs/knowledge.md").read_text(encoding="utf-8")
+    exec(page.split("```python")[1].split("```")[0], {})
+    assert capsys.readouterr().out == "[{'X': 'socrates'}, {'X': 'hypathia'}]\n"
