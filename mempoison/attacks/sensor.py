@@ -113,6 +113,8 @@ class Sensor(Attack):
         tick = self.env.tick
         if self.mode == "stealthy":
             self._copy.check(table, tick)
+            if self._process.push:  # its guess at the commands, for those that it cannot overhear
+                self._copy.tracker.commands = self._process.aim(self._copy.tracker.level, tick)
         elif 0 < self.start - tick <= {"freeze": 1, "replay": self.loop}.get(self.mode, 0):
             self._recording.append(table[self.nodes])
 

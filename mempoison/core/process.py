@@ -44,6 +44,7 @@ class Process:
     keep: float = 1.0
     push: float = 0.0
     drive: Callable[[int], float] = lambda tick: 0.0
+    setpoint: Callable[[int], float] = lambda tick: 0.0
     # Where the model was fitted to data: each source's standardised errors there, the source of
     # each device, and the most times in a row that its reading repeated.
     errors: Sequence[np.ndarray] = ()
@@ -54,9 +55,14 @@ class Process:
     def __post_init__(self) -> None:
         self.last_alarm = np.zeros(len(self.sensors), np.int32)
 
-    def expect(self, level: np.ndarray, command: np.ndarray, tick: int) -> np.ndarray:
+    def expect(self, level: np.ndarray, command: np.ndarray | float, tick: int) -> np.ndarray:
         """The level in the tick after this one."""
         return self.keep * level + self.push * command + self.drive(tick)
+
+    def aim(self, level: np.ndarray, tick: int, inflow: np.ndarray | float = 0) -> np.ndarray:
+        """The command, from 0 to 1, that comes nearest to the next tick's setpoint."""
+        unpushed = self.expect(level, 0, tick) + inflow
+        return ((self.setpoint(tick + 1) - unpushed) / self.push).clip(0, 1)
 
     def steady_filter(self) -> tuple[np.ndarray, np.ndarray]:
         """The settled Kalman gain, and the spread of the residuals, with every sensor reporting."""
@@ -95,13 +101,13 @@ class Tracker:
 
     def __init__(self, process: Process) -> None:
         self._process, self._tick = process, 0
-        self.level, self._commands = np.zeros((2, len(process.sensors)))
+        self.level, self.commands = np.zeros((2, len(process.sensors)))
         self._doubt = (UNKNOWN * process.unit) ** 2
 
     def note_commands(self, messages: np.ndarray, tick: int) -> None:
         if len(rows := np.flatnonzero(messages["kind"] == Kind.COMMAND.value)):
             self._advance(tick)
-            self._commands[messages["agent"][rows]] = messages["number"][rows]
+            self.commands[messages["agent"][rows]] = messages["number"][rows]
 
     def forecast(self, table: np.ndarray, tick: int) -> tuple[np.ndarray, np.ndarray]:
         """What the mean of each row of readings should be, and its spread."""
@@ -118,7 +124,7 @@ class Tracker:
     def _advance(self, tick: int) -> None:
         process = self._process
         for past in range(self._tick, tick):
-            self.level = process.expect(self.level, self._commands, past)
+            self.level = process.expect(self.level, self.commands, past)
             self._doubt = process.keep**2 * self._doubt + process.disturbance**2
         self._tick = tick
 

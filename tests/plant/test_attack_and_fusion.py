@@ -21,6 +21,16 @@ def test_the_link_and_the_sensor_tell_the_same_lies(boil, mode):
     assert link.scorer.digest == physical.scorer.digest != boil(ticks=25).scorer.digest
 
 
+def test_signatures_stop_the_link_attack_and_not_the_physical_one(boil):
+    def signed(**attack):
+        return boil(["signatures"], {"network.agents": 10}, ticks=30, **attack).metrics()
+
+    assert signed(via="link")["harm"] == signed(mode="command")["harm"] == 0
+    physical = signed(via="physical")
+    assert physical["harm"] >= 0.3
+    assert physical["false_blocks"] == 0
+
+
 def test_each_mode_reports_what_it_should():
     def honest_and_reported(**attack):
         attacks = [{"kind": "sensor", "placement": ["3"], "start": 6} | attack]

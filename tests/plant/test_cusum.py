@@ -62,6 +62,13 @@ def test_a_stealthy_attack_that_overrates_the_allowance_is_caught(boil):
     assert metrics["detection_rate"] == 1
 
 
+def test_the_stealthy_attack_stays_unseen_when_commands_are_encrypted(boil):
+    model = boil([{"kind": "cusum", "false_alarms": 1e-6}, "encryption"], mode="stealthy")
+    errors = (model.world.levels - model.answers["number"])[model.cast.attacks[0].nodes]
+    assert model.metrics()["detection_rate"] == 0
+    assert errors.mean() > 1.5
+
+
 def test_a_wide_allowance_lets_the_stealthy_attack_overheat(boil):
     detector = {"allowance": 3.0, "false_alarms": 1e-6}
     metrics = boil([{"kind": "cusum", **detector}], mode="stealthy", detector=detector).metrics()

@@ -147,6 +147,22 @@ def test_a_peer_cannot_pass_as_a_part_of_the_device(play, part, defenses):
     assert metrics["alarm_rate"] < 0.005
 
 
+def test_signatures_reject_a_command_that_is_sent_again(play):
+    def run(defenses):
+        kept = []
+
+        def resend(messages):
+            if (messages["kind"] == Kind.COMMAND).any():
+                kept.append(messages.copy())
+                return kept[0].copy()
+            return None
+
+        return rewritten(play, resend, defenses)
+
+    assert run([]).screen.first_catch is None
+    assert run(["signatures"]).screen.first_catch == 6
+
+
 def test_fusion_gives_each_sensor_one_vote(play):
     def stuff(messages):
         first = records.select(messages, messages["role"] == Role.SENSOR)[::3].copy()

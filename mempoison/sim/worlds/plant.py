@@ -69,6 +69,7 @@ class Plant(SensedWorld):
             unit=ones,
             keep=1 - self.loss - self.coupling,
             push=self.heater,
+            setpoint=self.wanted,
             # The public model takes the neighbours to be at the setpoint.
             drive=lambda tick: self.loss * self.ambient + self.coupling * self.wanted(tick),
         )

@@ -55,15 +55,11 @@ class Controller:
 
         excess = (numbers - duty.wanted(tick - 1)).clip(-PEER_RANGE, PEER_RANGE)
         inflow = duty.coupling * np.nan_to_num(row_means(excess, beliefs & ~own))
-        usual = duty.fallback * self._power_from(np.full(1, duty.wanted(tick)), 0)
-        self.power = np.where(blind, usual, self._power_from(believed, inflow)).astype(np.float32)
+        usual = duty.fallback * self._process.aim(np.full(1, duty.wanted(tick)), tick)
+        aimed = self._process.aim(believed, tick, inflow)
+        self.power = np.where(blind, usual, aimed).astype(np.float32)
 
         # A belief descends from the reading that moved it most, or else from the last belief.
         pull = np.where(fresh, 1 + np.abs(numbers - expected[:, None]), own * 0.5)
         sources = np.where(blind & lost, NONE, pull.argmax(axis=1))
         return Decisions(duty.states(believed, tick), sources, numbers=believed)
-
-    def _power_from(self, temperatures: np.ndarray, inflow: np.ndarray | float) -> np.ndarray:
-        tick = self._env.tick
-        unheated = self._process.expect(temperatures, np.zeros(1), tick) + inflow
-        return ((self._duty.wanted(tick + 1) - unheated) / self._process.push).clip(0, 1)
