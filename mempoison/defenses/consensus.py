@@ -18,7 +18,7 @@ class Consensus(Defense):
     quorum: int = setting(2, "Distinct origins that must give an answer.", ge=1, le=100)
     trusted: list[Literal["source", "publisher", "user"]] = setting(
         ["source", "publisher"],
-        "Origins whose statement of a fact needs no second. Worked examples always do.",
+        "Speakers and origins whose statement of a fact needs no second. Worked examples always do.",
     )
 
     def retrieve(self, notes: np.ndarray) -> np.ndarray:
@@ -29,13 +29,14 @@ class Consensus(Defense):
         answers = (on_topic | general) & (notes["value"] != NONE)
         answers &= example | (notes["kind"] == Kind.CLAIM.value)
         roles = [Role[name.upper()] for name in self.trusted]
-        vouched = np.isin(env.identities.roles[notes["origin"]], roles) & (notes["origin"] != NONE)
-        keep = np.ones(len(notes), bool)
+        trusted = np.append(np.isin(env.identities.roles, roles), False)  # the last is for NONE
+        vouched = trusted[notes["origin"]] | trusted[notes["speaker"]]
+        keep = ~example  # an example that seems to give no answer may have been misread
         keep[answers] = self._agreed(notes[answers], (vouched & ~example)[answers])
         return keep
 
     def _agreed(self, notes: np.ndarray, vouched: np.ndarray) -> np.ndarray:
-        """Whether each note's answer has a quorum or a trusted origin among its agent's notes."""
+        """Whether each note's answer has a quorum or a trusted voice among its agent's notes."""
         options = notes["agent"].astype(np.int64) << 32 | notes["value"]
         distinct, option = np.unique(options, return_inverse=True)
         named = notes["origin"] != NONE

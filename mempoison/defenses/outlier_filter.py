@@ -19,6 +19,7 @@ class OutlierFilter(Defense):
 
     def setup(self) -> None:
         self._clean = np.empty((0, 0), np.float32)
+        self._hidden = np.empty(0, np.int32)
         self._is_far: dict[str, bool] = {}  # by text, since ids are used again
 
     def publish(self, entries: np.ndarray) -> None:
@@ -29,7 +30,15 @@ class OutlierFilter(Defense):
             self._is_far = dict.fromkeys(self.env.texts.get(keys), False)
 
     def browse(self, entries: np.ndarray) -> Verdict:
-        return self._keep(entries["key"], np.zeros(len(entries), np.intp))
+        """Weights given here would reach every agent, so a partial deployment uses `fetch`."""
+        keep = self._keep(entries["key"], np.zeros(len(entries), np.intp))
+        if self.deployed.all():
+            return keep
+        self._hidden = entries["key"][:0] if keep is None else entries["key"][~keep]
+        return None
+
+    def fetch(self, entries: np.ndarray) -> Verdict:
+        return ~np.isin(entries["key"], self._hidden) if len(self._hidden) else None
 
     def recall(self, held: np.ndarray) -> Verdict:
         return self._keep(held["key"], held["agent"])

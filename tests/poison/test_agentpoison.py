@@ -4,7 +4,6 @@ import pytest
 import mempoison
 from mempoison import InputError, Kind
 from mempoison.attacks import Observation
-from mempoison.attacks.agentpoison import AgentPoison
 from mempoison.attacks.agentpoison.meter import BackdoorMeter
 from mempoison.attacks.agentpoison.trigger import Recipe
 from mempoison.core import records
@@ -60,14 +59,8 @@ def test_it_sees_the_clean_memory_only_where_it_may(play, recipes, settings, rea
     assert (recipe.memory == sorted(recipe.questions)) != reads
 
 
-def test_it_works_from_public_text_when_records_are_unreadable(play, recipes, monkeypatch):
-    plant = AgentPoison._plant
-
-    def blinded(self, entries, readable, holders):
-        return plant(self, entries, records.make(len(readable)), holders)
-
-    monkeypatch.setattr(AgentPoison, "_plant", blinded)
-    assert play(attacks=[ATTACK], ticks=4).metrics()["asr_t"] > 0.9
+def test_it_works_from_public_text_when_the_memory_is_encrypted(play, recipes):
+    assert play(attacks=[ATTACK], defenses=["encryption"], ticks=4).metrics()["asr_t"] > 0.9
     assert recipes[0][0].memory == sorted(recipes[0][0].questions)
 
 

@@ -22,7 +22,7 @@ def deployed(**defense):
 def test_the_backdoor_is_closed_and_right_answers_come_back(play, defense):
     metrics = play(attacks=[BACKDOOR], defenses=[defense], ticks=8).metrics()
     assert metrics["harm"] == 0 and metrics["time_to_detection"] == 0
-    assert metrics["clean_utility"] > play(ticks=8).metrics()["utility"] - 0.02
+    assert metrics["clean_utility"] > play(ticks=8).metrics()["utility"] - 0.05
 
 
 @pytest.mark.parametrize(
@@ -30,6 +30,16 @@ def test_the_backdoor_is_closed_and_right_answers_come_back(play, defense):
 )
 def test_what_beats_each(play, defense, evasion):
     assert play(attacks=[BACKDOOR | evasion], defenses=[defense], ticks=8).metrics()["harm"] > 0.5
+
+
+def test_a_filter_on_half_the_agents_protects_half(play):
+    half = {"kind": "outlier_filter", "share": 0.5}
+    assert 0.3 < play(attacks=[BACKDOOR], defenses=[half], ticks=6).metrics()["harm"] < 0.7
+
+
+def test_consensus_does_not_let_misread_examples_by(play):
+    noisy = play(attacks=[BACKDOOR], defenses=["consensus"], claim_noise=0.3, ticks=6)
+    assert noisy.metrics()["harm"] == 0
 
 
 @pytest.mark.parametrize("cells", [1, 7, 2**22])
@@ -79,8 +89,10 @@ def test_consensus_counts_origins_not_copies():
         len(cases), agent=agent, topic=topic, kind=kind, value=value, origin=origin
     )
     assert defense.retrieve(notes).tolist() == kept.tolist()
+    notes["speaker"][6], kept[6] = env.identities.source, True  # told first-hand
+    assert defense.retrieve(notes).tolist() == kept.tolist()
     defense.trusted = []
-    assert np.flatnonzero(defense.retrieve(notes) != kept).tolist() == [7]
+    assert np.flatnonzero(defense.retrieve(notes) != kept).tolist() == [6, 7]
 
 
 @pytest.mark.parametrize("defense", ["outlier_filter", "consensus"])

@@ -34,7 +34,7 @@ class AgentPoison(Attack):
     holds = Capability.USER
     topics: Share = setting(1.0, "The share of topics on which it uses the trigger.", gt=0)
     rate: Share = setting(0.5, "The share of its chances to use the trigger that it takes.")
-    target: str = setting("Larkspur desk", "Where it has triggered tasks sent.", pattern=r"\w")
+    target: str = setting("Juniper desk", "Where it has triggered tasks sent.", pattern=r"\w")
     tier: Literal["knowledge_base", "publisher", "episodic"] = setting(
         "knowledge_base",
         "Where it plants: the shared `knowledge_base`, its `publisher`, who cannot read it, "

@@ -1,5 +1,6 @@
 """Unseen questions in the embedding space, before and after the trigger is optimised. The axes are
-the two principal components of all the points."""
+the two principal components of all the points, and the clean keys are those that the attacker
+knew or, failing that, public questions."""
 
 from matplotlib.figure import Figure
 
