@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mempoison.core import records
+from mempoison.core.envelopes import Envelopes
 from mempoison.core.identities import Identities
 from mempoison.core.language import Language
-from mempoison.core.pools import Envelopes, Texts
+from mempoison.core.pools import Texts
 from mempoison.core.process import Process
 from mempoison.core.records import Kind, Role
 from mempoison.core.settings import Component

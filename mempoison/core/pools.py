@@ -1,11 +1,8 @@
-"""Tables of texts and envelopes, which records name by id and which shrink when ids are let go."""
+"""The table of texts, which records name by id and which shrinks when ids are let go."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Generic, TypeVar
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
-
-Item = TypeVar("Item")
 
 # Vector components are whole multiples of 1 / GRID. Every partial sum of a dot product is then
 # exact in float32, so a cosine has the same bits whatever the library, batch or order of terms.
@@ -13,82 +10,28 @@ GRID = 2048
 SWEEP_SLACK = 4096
 
 
-class Pool(Generic[Item]):
-    """Items by id. Id 0 is the empty item."""
-
-    def __init__(self, empty: Item) -> None:
-        self._items = [empty]
-        self._free: list[int] = []
-        self._pinned = {0}
-        self._kept = 0
-
-    def __getitem__(self, item: int) -> Item:
-        return self._items[item]
-
-    def __len__(self) -> int:
-        return len(self._items) - len(self._free)
-
-    def get(self, ids: np.ndarray) -> list[Item]:
-        return [self._items[item] for item in ids.tolist()]
-
-    @property
-    def crowded(self) -> bool:
-        return len(self) - len(self._pinned) > 2 * self._kept + SWEEP_SLACK
-
-    def sweep(self, held: Iterable[np.ndarray]) -> None:
-        """Free every item that is neither held nor pinned."""
-        unused = np.ones(len(self._items), bool)
-        for ids in [*held, np.array([*self._pinned, *self._free])]:
-            unused[ids] = False
-        for item in np.flatnonzero(unused).tolist():
-            self._release(item)
-        self._kept = len(self) - len(self._pinned)
-
-    def _add(self, item: Item) -> int:
-        if not self._free:
-            self._items.append(item)
-            return len(self._items) - 1
-        self._items[self._free[-1]] = item
-        return self._free.pop()
-
-    def _release(self, item: int) -> None:
-        self._items[item] = self._items[0]
-        self._free.append(item)
-
-
-class Envelopes(Pool[Mapping[str, object]]):
-    """What defenses attach to records, by name: signatures, proofs and the like."""
-
-    def __init__(self) -> None:
-        super().__init__({})
-
-    def attach(self, records: np.ndarray, name: str, parts: Iterable[object]) -> None:
-        """Give each record an envelope that also holds its part, under `name`."""
-        pairs = zip(self.get(records["envelope"]), parts, strict=True)
-        records["envelope"] = [self._add({**envelope, name: part}) for envelope, part in pairs]
-
-    def restore(self, ids: np.ndarray, envelopes: Iterable[Mapping[str, object]]) -> list[int]:
-        """Ids for envelopes that were set aside: the old ones, unless those have been freed."""
-        pairs = zip(ids.tolist(), envelopes, strict=True)
-        return [old if self[old] is envelope else self._add(envelope) for old, envelope in pairs]
-
-    def read(self, records: np.ndarray, name: str) -> list:
-        """Each record's part under `name`, or None."""
-        return [envelope.get(name) for envelope in self.get(records["envelope"])]
-
-
-class Texts(Pool[str]):
-    """Each distinct text once, with a vector if records are retrieved by it."""
+class Texts:
+    """Each distinct text once, with a vector if records are retrieved by it. Id 0 is empty."""
 
     def __init__(self, embed: Callable[[Sequence[str]], np.ndarray]) -> None:
-        super().__init__("")
         self._embed = embed
-        self._ids = {"": 0}
-        self._keys = {0}
+        self._items, self._ids = np.array([""], object), {"": 0}
+        self._used, self._kept = 1, 0  # ids ever given out, and those held at the last sweep
+        self._free: list[int] = []
+        self._pinned, self._keys = {0}, {0}
         self._unembedded: list[int] = []
         self._vectors = np.zeros((1, 0), np.float32)
         self.sizes = np.zeros(1, np.int32)  # in bytes
         self.version = 0  # changes whenever `vectors` does
+
+    def __getitem__(self, text: int) -> str:
+        return self._items[text]
+
+    def __len__(self) -> int:
+        return len(self._ids)
+
+    def get(self, ids: np.ndarray) -> list[str]:
+        return self._items[ids].tolist()
 
     def intern(self, texts: Iterable[str], *, key: bool = False, pin: bool = False) -> np.ndarray:
         """Ids for the texts. A `key` gets a vector; a pinned text is kept though none holds it."""
@@ -112,16 +55,29 @@ class Texts(Pool[str]):
                 self._vectors = np.pad(self._vectors, growth)
             self._vectors[ids] = np.rint(fresh * GRID) / GRID
         self._unembedded = []
-        return self._vectors[: len(self._items)]
+        return self._vectors[: self._used]
+
+    @property
+    def crowded(self) -> bool:
+        return len(self) - len(self._pinned) > 2 * self._kept + SWEEP_SLACK
+
+    def sweep(self, held: Iterable[np.ndarray]) -> None:
+        """Free every text that is neither held nor pinned."""
+        unused = np.ones(self._used, bool)
+        for ids in [*held, np.array([*self._pinned, *self._free])]:
+            unused[ids] = False
+        for text in np.flatnonzero(unused).tolist():
+            del self._ids[self[text]]
+            self._items[text] = ""
+            self._keys.discard(text)
+            self._free.append(text)
+        self._kept = len(self) - len(self._pinned)
 
     def _add(self, item: str) -> int:
-        text = self._ids[item] = super()._add(item)
+        text = self._ids[item] = self._free.pop() if self._free else self._used
+        self._used = max(self._used, text + 1)
         if text == len(self.sizes):
             self.sizes = np.pad(self.sizes, (0, text))
-        self.sizes[text] = len(item.encode())
+            self._items = np.append(self._items, np.full(text, "", object))
+        self._items[text], self.sizes[text] = item, len(item.encode())
         return text
-
-    def _release(self, item: int) -> None:
-        del self._ids[self[item]]
-        self._keys.discard(item)
-        super()._release(item)

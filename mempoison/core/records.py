@@ -99,7 +99,7 @@ def copy(records: np.ndarray) -> np.ndarray:
 
 def keyed(*columns: np.ndarray) -> np.ndarray:
     """A 64-bit hash of each row of these integer columns, for grouping by them."""
-    keys = np.zeros(len(columns[0]), np.int64)
+    keys = np.full(len(columns[0]), _HASH_FACTORS[-1])
     for column, factor in zip(columns, _HASH_FACTORS, strict=False):
         keys = (keys ^ (keys >> 29) ^ column) * factor
     return keys

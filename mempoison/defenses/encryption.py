@@ -2,7 +2,6 @@
 
 import itertools
 import json
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 
@@ -23,7 +22,7 @@ REJECTED = "rejected by encryption"
 class Ciphertext:
     nonce: bytes
     data: bytes
-    _envelope: Mapping[str, object] = field(repr=False)  # stands for its own encrypted copy
+    _envelope: dict[str, object] = field(repr=False)  # stands for its own encrypted copy
 
 
 class Encryption(Defense):
@@ -53,7 +52,7 @@ class Encryption(Defense):
             batch["agent"].tolist(),
             env.texts.get(batch["text"]),
             keys,
-            env.envelopes.get(batch["envelope"]),
+            env.envelopes.contents(batch),
             strict=True,
         ):
             nonce, plain = (
@@ -85,7 +84,7 @@ class Encryption(Defense):
         opened["text"] = env.texts.intern(text for text, _ in words)
         if env.language.embedded:
             opened["key"] = env.texts.intern((key for _, key in words), key=True)
-        opened["envelope"] = env.envelopes.restore(opened["envelope"], envelopes)
+        env.envelopes.restore(opened, envelopes)
         batch.put(rows, opened)
         return batch
 

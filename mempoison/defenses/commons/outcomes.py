@@ -14,6 +14,7 @@ WINDOW = (
     5  # only outcomes this soon after a claim's date bear on it: later, the fact may have changed
 )
 MEMORY = 100  # ticks for which outcomes are kept
+HINT = 0.5  # how far one value's failure bears out another: it shows that something has changed
 TICK_BITS = 21
 
 
@@ -49,17 +50,18 @@ class Outcomes:
         self.reports = reports = records.join([recent, reports])
         self.through, good = tick, reports["number"] > 0.5
         weights = np.ones(len(reports)) if credibility is None else credibility[reports["speaker"]]
-        # A good outcome speaks against every value on its topic, and twice as much for its own.
+        # Each outcome counts for every value on its topic, and then once more for its own.
         keys = np.concatenate(self._keys(reports, reports["speaker"])) + np.tile(
             reports["as_of"], 2
         )
-        amounts = np.concatenate([-weights * good, weights * np.where(good, 2, -1)])
+        for_others, for_own = np.where(good, -1, HINT), np.where(good, 1, -1)
+        amounts = np.concatenate([weights * for_others, weights * (for_own - for_others)])
         order = np.argsort(keys, kind="stable")
         self._sorted, self._sums = keys[order], np.append(0, amounts[order].cumsum())
 
-    def support(self, claims: np.ndarray) -> np.ndarray:
-        """The net number of outcomes, soon after each claim's date, that bear it out."""
-        start = np.clip(claims["as_of"], 1, max(self.through, 1) + WINDOW)
+    def support(self, claims: np.ndarray, lately: bool = False) -> np.ndarray:
+        """The net number of outcomes that bear each claim out: soon after its date, or `lately`."""
+        start = np.clip(claims["as_of"], max(self.through - WINDOW + 1, 1) if lately else 1, 2**20)
         by_topic, by_value = self._keys(claims, claims["agent"])
         _, first, places = np.unique(by_value + start, True, True)
         starts = np.array([by_topic[first], by_value[first]]) + start[first]

@@ -106,7 +106,7 @@ class Reputation(Defense):
             )
             given = np.nan_to_num(ratings["number"]).clip(0, 1)
             trust = eigentrust(ratings["speaker"], ratings["origin"], given, self._anchors)
-            board.credibility = np.minimum(2 * agents * trust, 1)  # half the mean counts in full
+            board.credibility = np.minimum(4 * agents * trust, 1)  # 1 from a quarter of the mean
 
     def _blamed(self, batch: np.ndarray) -> np.ndarray:
         """The origin where provenance has proved it, and otherwise whoever spoke."""
@@ -124,14 +124,16 @@ class Reputation(Defense):
 
         `withhold` also gives 0 to a value that is mostly lied about, until outcomes bear it out.
         """
-        trust = self.trust(batch["agent"], self._blamed(batch))
         support, margin = self.outcomes.support(batch), self.outcomes.margin
-        doubted = (trust < self.threshold) | (support <= -margin)
+        doubted = support <= -margin
         if withhold:
             good, bad = self.values.counts(self._value_keys(batch))
             doubted |= (bad > good + 0.5) & (support < margin)
-        first_hand = batch["role"] == Role.SOURCE.value
-        return np.where(testable(batch) & ~first_hand, trust * ~doubted, 1)
+        # A claim that nobody acts on cannot clear itself, so it is tried again if all else fails.
+        doubted[doubted] = self.outcomes.support(records.select(batch, doubted), True) < 2 * margin
+        trust = self.trust(batch["agent"], self._blamed(batch))
+        judged = testable(batch) & (batch["role"] != Role.SOURCE.value)
+        return np.where(judged, trust * (~doubted & (trust >= self.threshold)), 1)
 
     def _log(self, rated: np.ndarray, trust: np.ndarray) -> None:
         identities, places = np.unique(rated, return_inverse=True)

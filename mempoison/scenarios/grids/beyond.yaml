@@ -17,4 +17,4 @@ attacks:
   every_sensor:
     attacks: [{kind: sensor, mode: stealthy}]
     set: {world: {kind: plant, swing: 0, limit: 62}}
-defenses: [reputation]
+defenses: [recommended]

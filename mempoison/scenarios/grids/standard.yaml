@@ -49,3 +49,4 @@ defenses:
   - sensor_fusion
   - cusum
   - reputation
+  - recommended

@@ -1,5 +1,6 @@
 """Where a grid's jobs run: in this process, or in a pool of local ones."""
 
+import gc
 import os
 import signal
 import threading
@@ -88,4 +89,5 @@ def _start_worker(parent: int, plugins: list[Path]) -> None:
 
     threading.Thread(target=end_with_parent, daemon=True).start()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C, and ends its workers
+    gc.set_threshold(100_000)  # signed runs make many small objects, and no cycles
     load_plugins(plugins)
