@@ -20,6 +20,13 @@ class Sensor(Attack):
 
     kind = "sensor"
     watches_first = True
+    variations = {
+        "mode": ("bias", "drift", "freeze", "replay", "stealthy", "command"),
+        "via": (None, "link"),
+        "sensors": (1, None),
+        "size": (3.0, 6.0, 20.0, 60.0),
+        "ramp": (20, 80),
+    }
     mode: Literal["bias", "drift", "freeze", "replay", "stealthy", "command"] = setting(
         "bias", "`bias`, `drift`, `freeze`, `replay`, `stealthy` or `command`."
     )
