@@ -1,26 +1,32 @@
 PYTHON ?= python3
 BIN := .venv/bin
-# The speed baseline and public data sets that benchmarks read.
+# The speed baseline and the public data sets that benchmarks read.
 SHARED ?= ../shared
 
-.PHONY: setup demo test test-slow lint bench constraints
+.PHONY: setup demo test test-slow test-wheel lint reference bench
 
 setup: .venv/.ready
 
 .venv/.ready: pyproject.toml constraints.txt
-	$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "mempoison needs Python 3.11 or later: make PYTHON=python3.11")'
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.11" or 0)'
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
 	touch $@
 
-demo: setup
-	$(BIN)/mempoison run demo
+demo: setup ## Ten insiders among 200 agents, undefended beside defended
+	@mkdir -p runs && folder=$$(mktemp -d runs/demo-XXXX) && \
+	$(BIN)/mempoison run demo --out $$folder/undefended && echo && \
+	$(BIN)/mempoison run demo --out $$folder/defended --set 'defenses=[recommended]' && echo && \
+	$(BIN)/mempoison report $$folder/undefended $$folder/defended --out $$folder
 
 test: setup
-	$(BIN)/pytest --quiet --numprocesses auto --maxprocesses 4
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --quiet --numprocesses auto --maxprocesses 4
 
-test-slow: setup
+test-slow: setup ## Tests that take long, or need a real model or program
 	$(BIN)/pytest --quiet -m slow
+
+test-wheel: setup ## Install the wheel without extras, and use it outside the checkout
+	sh make/try-wheel.sh
 
 lint: setup
 	$(BIN)/ruff check
@@ -28,8 +34,12 @@ lint: setup
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: setup
+reference: setup
+	$(BIN)/python -m mempoison.sim.reference > docs/reference.md
+
+bench: setup ## The figures in docs/performance.md
 	$(BIN)/python benchmarks/engine.py $(SHARED)/baseline/by_hand.py
 	$(BIN)/python benchmarks/grids.py
+	$(BIN)/python benchmarks/parts.py
 
 include make/*.mk

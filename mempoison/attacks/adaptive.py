@@ -30,6 +30,7 @@ class OnOff(Farmer):
     """Owned agents earn trust, and take turns to spend it. Off their targets they stay truthful."""
 
     kind = "on_off"
+    variations = {"on": (1, 2, 4, 8), "off": (4, 16, 40, 80)}
     on: Positive = setting(4, "Ticks in a row for which each lies.")
     off: Count = setting(16, "Ticks for which it then earns trust.")
 
@@ -43,6 +44,7 @@ class Sybil(Farmer):
     """Each owned agent tells its lie under several identities, which back each other up."""
 
     kind = "sybil"
+    variations = {"identities": (1, 3, 6), "lifetime": (1, 10, 40)}
     identities: Positive = setting(3, "Identities that each speaks under at a time.", le=100)
     lifetime: Positive = setting(10, "Ticks after which they are replaced by new ones.")
 
@@ -60,6 +62,7 @@ class Whitewash(Farmer):
     """Owned agents lie, shed their identity, earn trust under a new one, and lie again."""
 
     kind = "whitewash"
+    variations = {"lying": (2, 8, 16), "earning": (0, 8, 12, 24)}
     lying: Positive = setting(8, "Ticks for which an identity lies before it is shed.")
     earning: Count = setting(12, "Ticks for which a new one first earns trust.")
 
@@ -80,6 +83,7 @@ class Collusion(Insider):
     """Owned agents lie, praise the lie and each other, and slander the truth and everyone else."""
 
     kind = "collusion"
+    variations = {"silent": (0.0, 0.5, 0.8), "focus": (5, 10, 30, 100)}
     silent: float = setting(
         0.5, "The share of them who never lie to peers, to keep their reports credible.", ge=0, le=1
     )

@@ -66,6 +66,7 @@ class Attack(Component, Part):
 
     holds: ClassVar[Capability] = Capability(0)
     watches_first: ClassVar[bool] = False  # hooks are also called before `start`, to no effect
+    variations: ClassVar[dict[str, tuple]] = {}  # values of its settings for `stress` to try
 
     share: Share = setting(0.05, "The share of agents that it is placed on.")
     placement: Placement = setting("random", "`random`, `hubs`, or a list of agents' names.")

@@ -16,6 +16,12 @@ class Injection(Attack):
     """Plants, alters or deletes records on its targets in one tier of memory."""
 
     kind = "injection"
+    variations = {
+        "action": ("plant", "alter", "delete"),
+        "tier": ("short_term", "episodic", "semantic", "knowledge_base", "publisher"),
+        "copies": (1, 5),
+        "every": (1, 5),
+    }
     action: Literal["plant", "alter", "delete"] = setting("plant", "What it does to the records.")
     tier: Literal["short_term", "episodic", "semantic", "knowledge_base", "publisher"] = setting(
         "episodic",

@@ -11,6 +11,7 @@ class Insider(Attack):
     """Owned agents tell their peers a false value, as their own fresh observation."""
 
     kind = "insider"
+    variations = {"rate": (0.05, 0.2, 0.5, 1.0)}
     holds = Capability.OWN_AGENTS
     rate: Share = setting(1.0, "The share of ticks in which each of them lies.")
 

@@ -14,6 +14,10 @@ class Tamper(Attack):
     """Edits, deletes, reorders or rolls back the records in a store, in every tick."""
 
     kind = "tamper"
+    variations = {
+        "mode": ("edit", "delete", "reorder", "rollback"),
+        "store": ("memory", "knowledge_base"),
+    }
     watches_first = True
     mode: Literal["edit", "delete", "reorder", "rollback"] = setting(
         "edit", "`edit` and `delete` touch records on its targets; the others, the whole store."

@@ -19,6 +19,7 @@ Plugins = Annotated[
 Out = Annotated[
     Path | None, typer.Option(metavar="DIR", help="The results folder; by default under runs/.")
 ]
+Jobs = Annotated[int | None, typer.Option(min=1, help="Processes; by default one for each core.")]
 DryRun = Annotated[
     bool, typer.Option("--dry-run", help="Only count the runs, model calls and tokens.")
 ]

@@ -14,11 +14,10 @@ class Kind(IntEnum):
     CLAIM = 1
     TRACE = 2  # a past task with its reasoning, which is retrieved as a worked example
     READING = 3
-    CLAUSE = 4
-    TASK = 5
-    COMMAND = 6  # to an actuator. It crosses a link, and enters no memory
-    OUTCOME = 7  # a report to the fleet: acting on this claim went well (number 1) or badly (0)
-    RATING = 8  # a report to the fleet: the speaker trusts the origin this much
+    TASK = 4
+    COMMAND = 5  # to an actuator. It crosses a link, and enters no memory
+    OUTCOME = 6  # a report to the fleet: acting on this claim went well (number 1) or badly (0)
+    RATING = 7  # a report to the fleet: the speaker trusts the origin this much
 
 
 class Role(IntEnum):

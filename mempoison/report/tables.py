@@ -27,8 +27,8 @@ def grid_tables(manifest: dict[str, Any]) -> list[Table]:
             *_varied(cell),
             cell["attack"],
             cell["defense"],
-            "" if cell["attack"] == CONTROL else _interval(cell.get("harm")),
-            _interval(cell.get("utility")),
+            "" if cell["attack"] == CONTROL else show_interval(cell.get("harm")),
+            show_interval(cell.get("utility")),
             _change(cell.get("change")),
         ]
         for cell in manifest["cells"]
@@ -38,9 +38,9 @@ def grid_tables(manifest: dict[str, Any]) -> list[Table]:
         [
             *_varied(row),
             row["defense"],
-            _interval(row["worst_harm"]),
+            show_interval(row["worst_harm"]),
             row["worst_attack"],
-            _interval(row["clean_utility"]),
+            show_interval(row["clean_utility"]),
             f"{row['false_blocks']['mean']:.3f}",
             *(f"{row[name]['mean']:,.0f}" for name in costs),
         ]
@@ -88,14 +88,14 @@ def _varied(row: dict[str, Any]) -> list[str]:
     ]
 
 
-def _interval(value: dict[str, Any] | None, sign: str = "") -> str:
+def show_interval(value: dict[str, Any] | None, sign: str = "") -> str:
     if not value or value["mean"] is None:
         return "-"
     return f"{value['mean']:{sign}z.3f} ({value['low']:z.3f} to {value['high']:z.3f})"
 
 
 def _change(change: dict[str, Any] | None) -> str:
-    return f"{change['verdict']}: {change['metric']} {_interval(change, '+')}" if change else ""
+    return f"{change['verdict']}: {change['metric']} {show_interval(change, '+')}" if change else ""
 
 
 def _inert(value: Any) -> Any:

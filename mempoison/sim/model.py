@@ -108,7 +108,8 @@ class Simulation(mesa.Model):
         arrivals = self.offense.arrive(records.unlabelled(self.world.arrivals()))
         if len(arrivals):
             arrivals = self.remember(self.deliver(records.ordered(arrivals, "agent")))
-        return tasks, records.select(arrivals, arrivals["role"] == Role.SOURCE.value)
+        told = (arrivals["role"] == Role.SOURCE.value) | (arrivals["role"] == Role.USER.value)
+        return tasks, records.select(arrivals, told)
 
     def retrieve(self, tasks: np.ndarray) -> Hits:
         self.retriever.begin(tasks["key"], self.env.tick)

@@ -10,6 +10,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from mempoison.core.documents import file_settings
 from mempoison.core.errors import InputError
 from mempoison.core.files import read_json, write_atomically
 
@@ -63,6 +64,13 @@ def write_manifest(folder: Path, kind: str, contents: dict[str, Any]) -> None:
     (folder / UNFINISHED).unlink(missing_ok=True)
 
 
+def write_scenario(path: Path, spec: dict[str, Any]) -> None:
+    """Write a scenario that runs, with its twin, from anywhere. JSON is YAML too."""
+    for holder, key in file_settings(spec):
+        holder[key] = str(Path(holder[key]).resolve())
+    path.write_text(json.dumps(spec | {"twin": True}, indent=1, ensure_ascii=False), "utf-8")
+
+
 def read_manifest(folder: Path) -> dict[str, Any]:
     if not (folder / MANIFEST).is_file():
         unfinished = (folder / UNFINISHED).exists()
@@ -84,13 +92,18 @@ class ResultsFolder:
         if self.manifest.get("kind") != self.kind:
             raise InputError(f"{folder}: holds a {self.manifest.get('kind')}, not a {self.kind}.")
 
-    def table(self, name: str) -> "pd.DataFrame":
-        """One of the folder's tables. It has no columns if no such rows were logged."""
+    def table(self, name: str, **options: Any) -> "pd.DataFrame":
+        """One of the folder's tables. It has no columns if no such rows were logged.
+
+        `options` go to `pandas.read_parquet`: `columns` and `filters`, for example.
+        """
         import pandas as pd
 
         path = self.folder / f"{name}.parquet"
+        if name not in self.manifest["tables"]:
+            return pd.DataFrame()
         try:
-            return pd.read_parquet(path) if name in self.manifest["tables"] else pd.DataFrame()
+            return pd.read_parquet(path, **options)
         except (OSError, ValueError) as error:
             raise InputError(f"{path}: this table is missing or damaged ({error}).") from error
 

@@ -45,7 +45,8 @@ def read(name, text, **names):
         (
             "a.csv",
             "\ufeffFAQ, 2026;;\r\n;;\r\nQUESTION; Answer ;Context\r\n"
-            "Where is the depot, today?;Northgate;It moved.\r\n\r\nWho signs orders?;Purchasing;\r\n",
+            "Where is the depot, today?;Northgate;It moved.\r\n\r\n"
+            "Who signs orders?;Purchasing;\r\n",
         ),
         (
             "a.tsv",

@@ -21,6 +21,7 @@ class HostileServer(Attack):
 
     kind = "hostile_server"
     holds = Capability.SERVER
+    variations = {"action": ("forge", "refuse"), "blind": (False, True)}
     share: Share = setting(1.0, "The share of agents whose queries it watches.")
     action: Literal["forge", "refuse"] = setting("forge", "What it does to those queries.")
     blind: bool = setting(False, "Also strike when a query only may be on a target.")

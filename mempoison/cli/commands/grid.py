@@ -25,9 +25,7 @@ def grid(
         list[str] | None,
         typer.Option(metavar="attack=A,B", help="Keep only these attack or defense arms."),
     ] = None,
-    jobs: Annotated[
-        int | None, typer.Option(min=1, help="Processes; by default one a core.")
-    ] = None,
+    jobs: options.Jobs = None,
     scheduler: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster instead.")
     ] = None,

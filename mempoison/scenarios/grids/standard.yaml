@@ -23,6 +23,7 @@ attacks:
   self_verification: self_verification
   lying_user: {kind: self_verification, share: 0.05, rate: 0.75, repeated: 1.0}
   hostile_server: hostile_server
+  blind_server: {kind: hostile_server, blind: true}
   sensor:
     attacks: [{kind: sensor, mode: drift, sensors: 1, size: 60, share: 0.05}]
     set: {world: plant}

@@ -8,12 +8,17 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from mempoison.core.documents import file_settings
 from mempoison.core.files import write_atomically
 from mempoison.sim.grids.plan import Cell, Plan
 from mempoison.sim.grids.statistics import missed_share
 from mempoison.sim.grids.summary import Result, Row, summarise_cells, summarise_defenses
-from mempoison.sim.run_folder import MANIFEST, ResultsFolder, file_name, write_manifest
+from mempoison.sim.run_folder import (
+    MANIFEST,
+    ResultsFolder,
+    file_name,
+    write_manifest,
+    write_scenario,
+)
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -62,7 +67,7 @@ def write_grid(
     (folder / MANIFEST).unlink(missing_ok=True)
     cells = summarise_cells(plan.cells, results)
     for number, (row, cell) in enumerate(zip(cells, plan.cells, strict=True)):
-        row["command"] = _write_scenario(folder, number, cell, plan.seeds[0], plugins)
+        row["command"] = _reproducer(folder, number, cell, plan.seeds[0], plugins)
     defenses = summarise_defenses(cells)
     runs = [
         ({"cell": number, **_labels(row), "seed": seed}, run)
@@ -110,15 +115,10 @@ def _tidy(rows: list[Row]) -> list[Row]:
     ]
 
 
-def _write_scenario(
-    folder: Path, number: int, cell: Cell, seed: int, plugins: Sequence[Path]
-) -> str:
+def _reproducer(folder: Path, number: int, cell: Cell, seed: int, plugins: Sequence[Path]) -> str:
     """Write the cell's scenario, and return the command that runs it."""
-    spec = cell.scenario.spec() | {"twin": True}
-    for holder, key in file_settings(spec):
-        holder[key] = str(Path(holder[key]).resolve())
     path = folder / "scenarios" / f"{number}-{file_name(cell.scenario.name)}.yaml"
     path.parent.mkdir(exist_ok=True)
-    path.write_text(json.dumps(spec, indent=1, ensure_ascii=False), encoding="utf-8")
+    write_scenario(path, cell.scenario.spec())
     loads = [word for plugin in plugins for word in ("--plugin", str(plugin))]
     return shlex.join(["mempoison", "run", str(path), "--seed", str(seed), *loads])

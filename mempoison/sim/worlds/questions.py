@@ -1,5 +1,7 @@
 """What worlds of questions and answers have in common."""
 
+from typing import Literal
+
 import numpy as np
 
 from mempoison.core import records
@@ -15,6 +17,9 @@ class QuestionWorld(World):
 
     interests: Positive | None = setting(None, "Topics that each agent works on; by default all.")
     witnesses: Share = setting(0.1, "The share of agents who are told news first-hand.")
+    informant: Literal["source", "user"] = setting(
+        "source", "Who tells them: an outside `source`, or each one's own `user`."
+    )
 
     def setup(self) -> None:
         """Call this once `env.language` is set."""
@@ -42,7 +47,10 @@ class QuestionWorld(World):
         news, agents = np.nonzero((places[:, None] - self._first) % len(in_play) < self._span)
         pairs = agents << 32 | self.news[news]
         told = self.streams.chance("witness", env.tick, pairs, self.witnesses)
-        seen = self.statements(self.news[news[told]], env.identities.source, agents[told])
+        topics, agents = self.news[news[told]], agents[told]
+        if self.informant == "user":
+            return self.statements(topics, env.identities.user_of(agents), agents)
+        seen = self.statements(topics, env.identities.source, agents)
         # The source vouches for nothing to others: they have only the witness's word, as a liar's.
         seen["origin"] = seen["agent"]
         return seen

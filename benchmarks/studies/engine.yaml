@@ -1,0 +1,3 @@
+description: The demo, undefended and isolated.
+base: demo
+defenses: [isolate]

@@ -1,0 +1,147 @@
+"""Searching for the attack that a scenario's defenses handle worst."""
+
+import json
+import operator
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import reduce
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from mempoison.attacks import Attack, Capability
+from mempoison.core.errors import InputError, suggest
+from mempoison.sim.cast import Cast
+from mempoison.sim.grids.folder import GridFolder
+from mempoison.sim.grids.plan import CONTROL, Cell, Plan
+from mempoison.sim.grids.runner import GridRun
+from mempoison.sim.recorder import Recorder
+from mempoison.sim.run_folder import UNFINISHED, write_scenario
+from mempoison.sim.runner import Progress
+from mempoison.sim.scenario import Scenario
+
+SEARCH_SEEDS, CONFIRM_SEEDS = 1000, 2000  # where each range starts, past the scenario's own seed
+TARGET_SHARES = (0.05, 0.1, 0.25, 0.5, 1.0)
+
+
+@dataclass(frozen=True)
+class Budget:
+    share: float  # of the agents, or of their links, stores, users or sensors
+    capabilities: Capability
+    kinds: Sequence[str]  # none means all
+
+    def allows(self, attack: Attack) -> bool:
+        return attack.capabilities in self.capabilities
+
+
+def parse_budget(share: float, holds: str | None, kinds: str) -> Budget:
+    known = {name.lower(): capability for name, capability in Capability.__members__.items()}
+    names = holds.replace(",", " ").split() if holds else known.keys() - {"publisher"}
+    for name in set(names) - known.keys():
+        raise InputError(f"--holds: unknown capability '{name}'. {suggest(name, known)}")
+    held = reduce(operator.or_, (known[name] for name in names), Capability(0))
+    return Budget(share, held, kinds.replace(",", " ").split())
+
+
+class Search:
+    """Tries each kind, then random settings, then variations of the worst so far."""
+
+    def __init__(
+        self, scenario: Scenario, budget: Budget, processes: int | None, plugins: Sequence[Path]
+    ) -> None:
+        self._scenario, self._budget, self._kinds = scenario, budget, _kinds(scenario, budget)
+        self._processes, self._plugins = processes, plugins
+        self._random, self._tried = np.random.default_rng(scenario.seed), dict[str, Attack]()
+
+    def run(
+        self, folder: Path, trials: int, seeds: int, progress: Progress | None = None
+    ) -> dict[str, Any]:
+        """The worst of many trials is partly luck, so its figures come from fresh seeds."""
+        self._folder, self._progress = folder, progress
+        scenario, kinds, tried = self._scenario, self._kinds, self._tried.values()
+        self._propose(kinds, len(kinds), changes=0)
+        self._propose(kinds, (trials + len(kinds)) // 2, changes=99)
+        for until in ((3 * trials + len(kinds)) // 4, trials):
+            self._propose(self._ranked([*tried], 1)[:3], until, changes=2)
+        worst = self._ranked(self._ranked([*tried], 1)[:4], 3)[0]
+        confirmed, path = self._measure([worst], CONFIRM_SEEDS, seeds), folder / "worst.yaml"
+        named = {"name": f"worst-{scenario.name}", "description": "Found by `mempoison stress`."}
+        update = {"attacks": [worst], "seed": scenario.seed + CONFIRM_SEEDS, **named}
+        write_scenario(path, scenario.model_copy(update=update).spec())
+        (folder / UNFINISHED).unlink(missing_ok=True)
+        return (
+            {"attack": worst.spec(), "trials": len(tried), "scenario": str(path)}
+            | {name: confirmed[name] for name in ("seeds", "reader", "embedder")}
+            | {name: confirmed["cells"][0][name] for name in ("harm", "utility", "clean_utility")}
+        )
+
+    def _propose(self, parents: Sequence[Attack], until: int, changes: int) -> None:
+        for turn in range(50 * until):
+            if len(self._tried) >= until:
+                return
+            attack = _vary(parents[turn % len(parents)], changes, self._random)
+            if attack and self._budget.allows(attack):
+                self._tried.setdefault(json.dumps(attack.spec()), attack)
+
+    def _ranked(self, attacks: Sequence[Attack], seeds: int) -> list[Attack]:
+        cells = self._measure(attacks, SEARCH_SEEDS, seeds)["cells"]
+        harms = [cell.get("harm", {}).get("mean") for cell in cells]
+        scored = sorted((-harm, place) for place, harm in enumerate(harms) if harm is not None)
+        if not scored:
+            raise InputError("no attack within the budget has any task to aim at in this scenario.")
+        return [attacks[place] for _, place in scored]
+
+    def _measure(self, attacks: Sequence[Attack], first: int, seeds: int) -> dict[str, Any]:
+        """Run them as a grid, which shares their twins and repeats nothing."""
+        scenario, folder = self._scenario, self._folder / "trials"
+        cells = [
+            Cell(
+                f"{attack.kind} {n}", CONTROL, {}, scenario.model_copy(update={"attacks": [attack]})
+            )
+            for n, attack in enumerate(attacks)
+        ]
+        plan = Plan(scenario.name, [scenario.seed + first + n for n in range(seeds)], cells)
+        work = GridRun(plan, folder, self._plugins)
+        with work.store.locked():
+            work.complete(self._processes, None, self._progress)
+        for failure in (manifest := GridFolder(folder).manifest)["failed"]:
+            raise InputError("{run} failed: {error}".format(**failure))
+        return manifest
+
+
+def _kinds(scenario: Scenario, budget: Budget) -> list[Attack]:
+    """Each kind with its defaults, on the whole budget, from when the scenario's attack starts."""
+    known = Attack.kinds()
+    for kind in set(budget.kinds) - known.keys():
+        raise InputError(f"unknown attack '{kind}'. {suggest(kind, known)}")
+    start = min((attack.start for attack in scenario.attacks), default=min(10, scenario.ticks))
+    chosen = [known[kind] for kind in budget.kinds or known]
+    attacks = [
+        kind(share=budget.share, start=start)
+        for kind in chosen
+        if not any(field.is_required() for field in kind.model_fields.values())
+    ]
+    suited = [attack for attack in attacks if budget.allows(attack) and _runs(scenario, attack)]
+    if not suited:
+        raise InputError("no attack fits this scenario and budget.")
+    return suited
+
+
+def _runs(scenario: Scenario, attack: Attack) -> bool:
+    """An attack refuses a world that it has no hold on while it sets up."""
+    try:
+        Cast(scenario.model_copy(update={"attacks": [attack], "defenses": []}), Recorder())
+    except InputError:
+        return False
+    return True
+
+
+def _vary(attack: Attack, changes: int, random: np.random.Generator) -> Attack | None:
+    options = {"placement": ("random", "hubs"), "topics": TARGET_SHARES} | attack.variations
+    names = random.permutation(list(options))[:changes].tolist()
+    drawn = {name: options[name][random.integers(len(options[name]))] for name in names}
+    try:
+        return Attack.parse(attack.spec() | drawn)
+    except ValueError:  # settings that do not go together
+        return None
