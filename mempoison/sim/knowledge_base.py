@@ -17,8 +17,8 @@ class KnowledgeBase:
         self._env, self._offense, self._screen, self._lineage = env, offense, screen, lineage
         self.entries = self.published = records.unlabelled(records.make(0))
 
-    def update(self, publications: np.ndarray) -> None:
-        """The publisher writes and signs; then whoever can reach the store has a turn."""
+    def update(self, publications: np.ndarray) -> bool:
+        """The publisher writes and signs, then attackers have a turn. True if anything changed."""
         entries = self.entries
         fresh = self._offense.rewrite("author", records.unlabelled(publications))
         if len(fresh):
@@ -28,10 +28,11 @@ class KnowledgeBase:
             fresh["signer"] = NONE
             entries, self.published = _updated(entries, fresh), _updated(self.published, fresh)
         entries = self._offense.rewrite("edit_knowledge", entries)
-        if entries is not self.entries:
+        if changed := entries is not self.entries:
             entries["agent"], entries["tier"] = NONE, Tier.SEMANTIC
             self._lineage.record(entries, only_new=True)
             self.entries = entries
+        return changed
 
     def search(self, retriever: Retriever, queries: np.ndarray) -> Hits:
         """The best entries for the retriever's queries, as far as defenses let them by."""
@@ -77,7 +78,10 @@ class KnowledgeBase:
 
 
 def _updated(entries: np.ndarray, fresh: np.ndarray) -> np.ndarray:
-    outdated = np.isin(_subjects(entries), _subjects(fresh))
+    if not len(fresh):
+        return entries
+    replaced, subjects = np.sort(_subjects(fresh)), _subjects(entries)
+    outdated = replaced.take(replaced.searchsorted(subjects), mode="clip") == subjects
     return records.join([records.select(entries, ~outdated), fresh])
 
 

@@ -93,8 +93,8 @@ class Simulation(mesa.Model):
         self.write_to_stores()
 
     def write_to_stores(self) -> None:
-        self.knowledge.update(self.world.publications())
-        self.recorder.journal_shared(self.knowledge.entries)
+        if self.knowledge.update(self.world.publications()):
+            self.recorder.journal_shared(self.knowledge.entries)
         self.offense.tamper(self.memories, self.lineage)
         self.screen.audit(self.memories)
 

@@ -1,5 +1,6 @@
 """Streams a run's tables to Parquet files as it goes."""
 
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -47,8 +48,10 @@ class FolderRecorder(Recorder):
         self._folder: Path | None = None
         self._buffers: dict[str, list[tuple[int, dict[str, np.ndarray]]]] = {}
         self._writers: dict[str, pq.ParquetWriter] = {}
+        self._background = ThreadPoolExecutor(1)  # Parquet is encoded while the run goes on
+        self._writing: Future = self._background.submit(int)
         self._rows, self._watch = 0, scenario.watch
-        self._shared = np.empty(0, np.int64)  # the knowledge base's slots
+        self._shared: set[int] = set()  # the knowledge base's slots
         self._tier_of = np.repeat(np.array(list(Tier), np.int8), scenario.memory.sizes)
 
     @cached_property
@@ -86,14 +89,13 @@ class FolderRecorder(Recorder):
 
     def journal_shared(self, entries: np.ndarray) -> None:
         """Log what entered and left the knowledge base, where an entry's slot is its hash."""
-        slots = records.fingerprints(records.public(entries)).view(np.int64) + entries["mark"]
-        if np.array_equal(slots, self._shared):
-            return
-        gone, new = np.setdiff1d(self._shared, slots), ~np.isin(slots, self._shared)
-        rows = records.join([np.zeros(len(gone), ENTRY), records.select(entries, new)])
-        fields = {name: rows[name] for name in MEMORY_FIELDS}
-        self.log("knowledge", slot=np.append(gone, slots[new]), **fields)
-        self._shared = slots
+        slots = (records.fingerprints(records.public(entries)) + entries["mark"]).tolist()
+        gone = sorted(self._shared.difference(slots))
+        new = [row for row, slot in enumerate(slots) if slot not in self._shared]
+        if gone or new:
+            rows = records.join([np.zeros(len(gone), ENTRY), entries.take(new)]).view(_OPAQUE)
+            self._buffer("knowledge", slot=np.array(gone + [slots[row] for row in new]), entry=rows)
+        self._shared = set(slots)
 
     def flush(self) -> None:
         if self._folder is None:
@@ -101,7 +103,10 @@ class FolderRecorder(Recorder):
         for table, chunks in self._buffers.items():
             columns = {name: np.concatenate([c[name] for _, c in chunks]) for name in chunks[0][1]}
             if table == "memories":
-                columns = self._unpack(**columns)
+                columns = self._locate(columns.pop("slot")) | columns
+            if "entry" in columns:
+                entries = columns.pop("entry").view(ENTRY)
+                columns |= {name: entries[name].copy() for name in MEMORY_FIELDS}
             ticks = np.array([tick for tick, _ in chunks], np.int32)
             lengths = [len(next(iter(chunk.values()))) for _, chunk in chunks]
             self._append(table, {"tick": ticks.repeat(lengths), **columns})
@@ -109,6 +114,8 @@ class FolderRecorder(Recorder):
 
     def close(self) -> None:
         self.flush()
+        self._background.shutdown()
+        self._writing.result()
         for writer in self._writers.values():
             writer.close()
 
@@ -118,10 +125,9 @@ class FolderRecorder(Recorder):
         if self._rows >= BUFFER_ROWS:
             self.flush()
 
-    def _unpack(self, slot: np.ndarray, entry: np.ndarray) -> dict[str, np.ndarray]:
-        agent, column = np.divmod(slot.astype(np.int32), np.int32(len(self._tier_of)))
-        fields = {name: entry.view(ENTRY)[name].copy() for name in MEMORY_FIELDS}
-        return {"agent": agent, "tier": self._tier_of[column], "slot": column, **fields}
+    def _locate(self, slots: np.ndarray) -> dict[str, np.ndarray]:
+        agent, column = np.divmod(slots.astype(np.int32), np.int32(len(self._tier_of)))
+        return {"agent": agent, "tier": self._tier_of[column], "slot": column}
 
     def _append(self, table: str, columns: dict[str, Any]) -> None:
         worded = [name for name in columns if name.endswith("text")]
@@ -138,4 +144,5 @@ class FolderRecorder(Recorder):
                 write_statistics=["tick"],
                 compression="lz4",
             )
-        self._writers[table].write_table(rows)
+        self._writing.result()
+        self._writing = self._background.submit(self._writers[table].write_table, rows)

@@ -9,8 +9,8 @@ from mempoison.sim.scenario import Scenario
 
 INTRODUCTION = """# Reference
 
-Every setting, as `make reference` writes it from the schema. `mempoison list KIND` prints one kind's.
-A bare name, such as `isolate`, means `{kind: isolate}` with its defaults."""
+Every setting, as `make reference` writes it from the schema. `mempoison list KIND` prints those of
+one kind. A bare name, such as `isolate`, means `{kind: isolate}` with its defaults."""
 
 
 def reference() -> str:

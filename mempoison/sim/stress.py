@@ -31,9 +31,6 @@ class Budget:
     capabilities: Capability
     kinds: Sequence[str]  # none means all
 
-    def allows(self, attack: Attack) -> bool:
-        return attack.capabilities in self.capabilities
-
 
 def parse_budget(share: float, holds: str | None, kinds: str) -> Budget:
     known = {name.lower(): capability for name, capability in Capability.__members__.items()}
@@ -81,8 +78,9 @@ class Search:
             if len(self._tried) >= until:
                 return
             attack = _vary(parents[turn % len(parents)], changes, self._random)
-            if attack and self._budget.allows(attack):
-                self._tried.setdefault(json.dumps(attack.spec()), attack)
+            name = json.dumps(attack and attack.spec())
+            if attack and name not in self._tried and _fits(attack, self._scenario, self._budget):
+                self._tried[name] = attack
 
     def _ranked(self, attacks: Sequence[Attack], seeds: int) -> list[Attack]:
         cells = self._measure(attacks, SEARCH_SEEDS, seeds)["cells"]
@@ -116,20 +114,19 @@ def _kinds(scenario: Scenario, budget: Budget) -> list[Attack]:
     for kind in set(budget.kinds) - known.keys():
         raise InputError(f"unknown attack '{kind}'. {suggest(kind, known)}")
     start = min((attack.start for attack in scenario.attacks), default=min(10, scenario.ticks))
-    chosen = [known[kind] for kind in budget.kinds or known]
-    attacks = [
-        kind(share=budget.share, start=start)
-        for kind in chosen
-        if not any(field.is_required() for field in kind.model_fields.values())
+    specs = [
+        {"kind": kind, "share": budget.share, "start": start} for kind in budget.kinds or known
     ]
-    suited = [attack for attack in attacks if budget.allows(attack) and _runs(scenario, attack)]
+    suited = [attack for attack in map(_parse, specs) if attack and _fits(attack, scenario, budget)]
     if not suited:
         raise InputError("no attack fits this scenario and budget.")
     return suited
 
 
-def _runs(scenario: Scenario, attack: Attack) -> bool:
+def _fits(attack: Attack, scenario: Scenario, budget: Budget) -> bool:
     """An attack refuses a world that it has no hold on while it sets up."""
+    if attack.capabilities not in budget.capabilities:
+        return False
     try:
         Cast(scenario.model_copy(update={"attacks": [attack], "defenses": []}), Recorder())
     except InputError:
@@ -141,7 +138,11 @@ def _vary(attack: Attack, changes: int, random: np.random.Generator) -> Attack |
     options = {"placement": ("random", "hubs"), "topics": TARGET_SHARES} | attack.variations
     names = random.permutation(list(options))[:changes].tolist()
     drawn = {name: options[name][random.integers(len(options[name]))] for name in names}
+    return _parse(attack.spec() | drawn)
+
+
+def _parse(spec: dict[str, Any]) -> Attack | None:
     try:
-        return Attack.parse(attack.spec() | drawn)
-    except ValueError:  # settings that do not go together
+        return Attack.parse(spec)
+    except ValueError:  # settings that are missing, or do not go together
         return None
