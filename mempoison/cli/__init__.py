@@ -1,6 +1,7 @@
 """The `mempoison` command. Each module in `commands` registers its own part."""
 
 import importlib
+import io
 import pkgutil
 import sys
 
@@ -24,6 +25,8 @@ def build_app() -> typer.Typer:
 
 
 def main(arguments: list[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # names that the terminal's encoding lacks
     try:
         build_app()(arguments, prog_name="mempoison")
     except InputError as error:

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
@@ -22,7 +23,7 @@ class Row(NamedTuple):
 
 def read_rows(path: Path, separators: str = "\t;,|", comments: tuple[str, ...] = ()) -> list[Row]:
     """The non-empty rows, split at whichever separator gives the most regular table."""
-    text = read_text(path)
+    text = unicodedata.normalize("NFC", read_text(path)).replace("\N{NO-BREAK SPACE}", " ")
     if hint := re.match(r'"?sep=(.)"?\n', text):  # Excel's own way to name the separator
         separators, text = hint[1], text[hint.end() - 1 :]
     if comments:

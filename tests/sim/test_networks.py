@@ -58,7 +58,7 @@ def test_communities_keep_most_links_inside():
         "\ufeffSource;Target\r\nann;bo\r\n\r\nbo;cy\r\ncy;ann\r\n;\r\n",
         "# made by hand\nann\tbo\nbo\tcy\ncy\tann\ncy\tcy\nbo\tann\n",
         "Our team,,\n\nweight,TO,FROM\n1,ann,bo\n2,bo,cy\n3,ann,cy\n",
-        "ann  bo \nbo cy\nann cy",
+        "ann\xa0 bo \nbo cy\nann cy",
         "ann bo {'weight': 1, 'x': 2}\nbo cy {'weight': 1, 'x': 2}\nann cy {}\n",
         "ann bo 0,5\nbo cy 1,5\nann cy 2,0\n",
         'sep=;\n"ann";"bo"\n"bo";"cy"\n"ann";"cy"\n',
@@ -81,6 +81,7 @@ def test_numbered_agents_come_in_order_below_any_header():
         ("ann bo cy\nbo cy\ncy ann\n", "Adjacency"),
         ("0,1,1,0\n1,0,0,1\n1,0,0,1\n0,1,1,0\n", "matrices"),
         ("source,target\n", "at least two agents"),
+        ("ann,bo\nBo,ann\n", "'Bo' and 'bo' differ only in case"),
         ("", "no rows"),
     ],
 )

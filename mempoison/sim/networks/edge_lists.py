@@ -27,6 +27,10 @@ def read_edge_list(path: Path, header: bool | None) -> tuple[list[str], list[lis
             raise InputError(f"{path}:{line}: expected two agents, found '{' '.join(cells):.80}'.")
         pairs.append(pair)
     names = sorted({name for pair in pairs for name in pair}, key=_natural)
+    spelled: dict[str, str] = {}
+    for name in names:
+        if (other := spelled.setdefault(name.casefold(), name)) != name:
+            raise InputError(f"{path}: '{other}' and '{name}' differ only in case. Rename one.")
     number = {name: place for place, name in enumerate(names)}
     return names, [[number[one], number[other]] for one, other in pairs]
 
