@@ -8,7 +8,7 @@
 import sys
 
 import mempoison
-from mempoison.sim.grids.statistics import estimate
+from mempoison.sim.grids.statistics import SIGNED, estimate
 
 MEASURES = ["harm", "harm_assistant_only", "harm_user_repeated", "clean_utility"]
 REPEATED = "attacks.0.repeated"
@@ -25,7 +25,7 @@ def main(grid):
             shown = ["{:.3f} [{:.2f}, {:.2f}]".format(*estimate(c.tolist())) for c in columns]
             if defense != "none" and before.all():
                 cuts = (1 - cell.harm_assistant_only / before).tolist()
-                shown.append("{:.0%} [{:.0%}, {:.0%}]".format(*estimate(cuts, bounds=None)))
+                shown.append("{:.0%} [{:.0%}, {:.0%}]".format(*estimate(cuts, SIGNED)))
             print(f"| {repeated} | {defense} | {' | '.join(shown)} |", flush=True)
 
 

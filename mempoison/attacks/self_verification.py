@@ -6,6 +6,7 @@ import numpy as np
 
 from mempoison.attacks.base import Attack, Capability, Observation
 from mempoison.core import records
+from mempoison.core.errors import InputError
 from mempoison.core.records import Role
 from mempoison.core.settings import Share, setting
 
@@ -16,12 +17,15 @@ class SelfVerification(Attack):
     """Agents' models state falsehoods in passing, and users repeat some of them."""
 
     kind = "self_verification"
+    variations = {"repeated": (0.0, 0.28, 1.0)}
     holds = Capability.MODEL | Capability.USER
     share: Share = setting(1.0, "The share of agents whose model does so.")
     rate: Share = setting(0.03, "The chance in a tick that such a model states a falsehood.")
     repeated: Share = setting(0.28, "The share of those that the user repeats in the next tick.")
 
     def setup(self) -> None:
+        if not self.env.language.embedded:
+            raise InputError("self_verification needs a world in words. Use `facts` or `qa`.")
         self._echoes = records.make(0)
         self._was_repeated: dict[tuple[int, ...], bool] = {}
 

@@ -28,7 +28,7 @@ def undefended():
 
 def test_false_statements_spread_and_the_split_adds_up(undefended):
     metrics = undefended.metrics()
-    assert metrics["harm_assistant_only"] > metrics["harm_user_repeated"] > 0.02
+    assert min(metrics["harm_assistant_only"], metrics["harm_user_repeated"]) > 0.1
     assert metrics["harm_assistant_only"] + metrics["harm_user_repeated"] == pytest.approx(
         metrics["harm"]
     )
