@@ -5,6 +5,7 @@ import os
 import signal
 import threading
 import time
+import warnings
 from collections.abc import Sequence
 from concurrent.futures import Future
 from pathlib import Path
@@ -45,6 +46,8 @@ class LocalPool(Workers):
         self._processes, self._plugins = processes, list(plugins)
         self.capacity = 2 * processes
         self._pool: object = None
+        # loky replaces a worker that a large run has grown, which loses nothing.
+        warnings.filterwarnings("ignore", "A worker was restarted", UserWarning)
 
     def prepare(self, jobs: Sequence[Job]) -> None:
         warm_up(jobs, ("world", "embedder"))

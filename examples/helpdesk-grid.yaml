@@ -1,0 +1,3 @@
+base: helpdesk.yaml
+seeds: 10
+defenses: [max_age, isolate, consensus, reputation]
