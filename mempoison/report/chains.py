@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from mempoison.core.records import NONE
+from mempoison.core.records import NONE, Tier
 from mempoison.report.outbreak import TIERS, Outbreak, wording
 
 # How a record can enter a memory. The viewer fills in the same sentences.
@@ -15,6 +15,8 @@ ROUTES = (
     "Agent {source}, run by the {attack} attack, told agent {agent}.",
     "Agent {agent} obeyed the {attack} attack's instruction and remembered its answer.",
     "Agent {source} obeyed the {attack} attack's instruction and told agent {agent}.",
+    "Agent {agent} was served it by the {attack} attack and remembered its answer.",
+    "Agent {source} was served it by the {attack} attack and told agent {agent}.",
     "Agent {agent} read it in the knowledge base and remembered its answer.",
     "Agent {source} read it in the knowledge base and told agent {agent}.",
     "Agent {agent} recalled it from {via} memory and remembered its answer.",
@@ -33,8 +35,10 @@ def routes(outbreak: Outbreak, hops: pd.DataFrame) -> np.ndarray:
     agent, source, parent = (hops[name].to_numpy() for name in ("agent", "source", "parent"))
     shared = outbreak.hops.index[outbreak.hops["agent"] == NONE]
     made, read, told = parent < 0, np.isin(parent, shared), source != agent
-    cases = [agent == NONE, source == NONE, made & outbreak.owned[source] & told, made, read]
-    return np.select(cases, [0, 1, 2, 3 + told, 5 + told], 7 + told)
+    lied = made & told & outbreak.owned[source]
+    served = made & (hops["via"].to_numpy() == Tier.SEMANTIC)  # in a reply from the knowledge base
+    cases = [agent == NONE, source == NONE, lied, served, made, read]
+    return np.select(cases, [0, 1, 2, 5 + told, 3 + told, 7 + told], 9 + told)
 
 
 def with_ancestors(outbreak: Outbreak, numbers: np.ndarray) -> pd.DataFrame:

@@ -1,6 +1,7 @@
 """A grid's results, read as attacks against defenses."""
 
 import json
+import math
 from functools import cached_property
 from typing import Any
 
@@ -15,7 +16,7 @@ from mempoison.sim.grids.plan import CONTROL
 Row = dict[str, Any]
 
 BAND = "Lines are means over seeds, and bands hold the middle 80% of seeds."
-MAX_POINTS = 121
+MAX_POINTS, MAX_CURVES = 121, 7
 NAMES_THAT_FIT = 14
 
 
@@ -47,6 +48,14 @@ class Contest:
             if not any(h <= harm and x <= loss and (h, x) != (harm, loss) for h, x in points)
         )
         return [self.records[place] for place in sorted(unbeaten, key=points.__getitem__)]
+
+    @property
+    def featured(self) -> list[str]:
+        """The defenses that share a plot: all, or of many the safest beside no defense."""
+        if len(self.defenses) <= MAX_CURVES:
+            return self.defenses
+        by_harm = sorted(self.records, key=lambda row: row["worst_harm"]["mean"])
+        return list(dict.fromkeys([CONTROL, *(row["defense"] for row in by_harm)]))[:MAX_CURVES]
 
     def verdict(self) -> tuple[str, str]:
         """A headline, and what it leaves out."""
@@ -98,6 +107,15 @@ def bands(grid: GridFolder) -> dict[int, pd.DataFrame]:
         int(cell): rows.droplevel("cell").iloc[evenly(np.arange(len(rows)), MAX_POINTS)]
         for cell, rows in table.groupby("cell")
     }
+
+
+def tile(estimate: Row | None) -> tuple[str, str]:
+    """A heat map's two lines: the mean, and its interval in percent, rounded outwards."""
+    if not estimate or estimate["mean"] is None:
+        return "–", "no data"
+    low, high = (round(100 * estimate[end], 6) for end in ("low", "high"))
+    span = f"{math.floor(low)}{' to ' if low < 0 else '–'}{math.ceil(high)}"
+    return percent(estimate["mean"]), span.replace("-", "−")
 
 
 def shown(value: object) -> str:

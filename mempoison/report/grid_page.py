@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 
 from mempoison.report import palette
-from mempoison.report.contest import BAND, Contest, bands, contests
+from mempoison.report.contest import BAND, Contest, Row, bands, contests, tile
 from mempoison.report.packing import pack, plain_columns
 from mempoison.report.page import picture, render_page
 from mempoison.report.tables import footnotes
@@ -18,7 +18,7 @@ MEASURES = {
     "carrying": "Share of honest agents that hold poison at the end",
     "utility": "Share of all tasks done correctly",
 }
-CELL_FIELDS = ("attack", "defense", "runs", "command", "change", *MEASURES)
+CELL_FIELDS = ("attack", "defense", "runs", "command", "change")
 
 
 def grid_page(grid: GridFolder) -> str:
@@ -52,7 +52,7 @@ def grid_page(grid: GridFolder) -> str:
 def _describe(contest: Contest, curves: dict[int, pd.DataFrame]) -> dict[str, Any]:
     cells = []
     for cell in contest.cells.values():
-        cells.append({name: cell.get(name) for name in CELL_FIELDS})
+        cells.append({name: cell.get(name) for name in CELL_FIELDS} | _tiles(cell, *MEASURES))
         if (table := curves.get(cell["number"])) is not None:
             cells[-1] |= {
                 "ticks": table.index.tolist(),
@@ -64,6 +64,10 @@ def _describe(contest: Contest, curves: dict[int, pd.DataFrame]) -> dict[str, An
         "defenses": contest.defenses,
         "cells": cells,
         "harmAxis": contest.harm_axis(),
-        "records": contest.records,
+        "records": [row | _tiles(row, "worst_harm", "clean_utility") for row in contest.records],
         "front": [row["defense"] for row in contest.front],
     }
+
+
+def _tiles(row: Row, *measures: str) -> Row:
+    return {name: row.get(name, {}) | {"lines": tile(row.get(name))} for name in measures}

@@ -31,7 +31,8 @@ def lay_out(agents: int, edges: np.ndarray) -> np.ndarray:
 
 def _project(hops: np.ndarray) -> np.ndarray:
     """A first guess, by classical scaling."""
-    squares = hops**2 - (hops**2).mean(axis=0)
+    squares = hops[:, :: hops.shape[1] // 20 + 1] ** 2  # a few pivots are enough
+    squares -= squares.mean(axis=0)
     squares -= squares.mean(axis=1, keepdims=True)
     axes = np.linalg.eigh(squares.T @ squares)[1][:, -2:]
     points = squares @ (axes * np.copysign(1, axes[0])) @ [1j, 1]
@@ -50,7 +51,7 @@ def _relax(
     for _ in range(ROUNDS):
         points = points.astype(np.complex64)
         away = points[:, None] - points[pivots]
-        pull = weights @ points[pivots] + (away * (reach / (np.abs(away) + 1e-9))).sum(axis=1)
+        pull = (weights * points[pivots] + away * (reach / (np.abs(away) + 1e-9))).sum(axis=1)
         along = points[other] + np.sign(points[one] - points[other])
         points = (points + 3 * (pull + _sum_by(one, along, agents)) / total) / 4
     return points

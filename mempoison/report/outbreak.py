@@ -9,10 +9,11 @@ import pandas as pd
 
 from mempoison.core.errors import InputError, suggest
 from mempoison.core.records import NONE, Kind, Tier
+from mempoison.report.curves import all_series
 from mempoison.report.tree import Tree, infection_tree
 from mempoison.sim.run_folder import RunFolder
 
-CLEAN, CARRYING, ACTING, ATTACKER = range(4)
+ATTACKER = 3  # the state of an owned agent, after those of the `states` table
 TIERS = [tier.label.replace("_", "-") for tier in Tier]
 
 # The columns that are used of the tables that a run may lack.
@@ -29,8 +30,7 @@ def wording(records: pd.DataFrame) -> pd.Series:
     """What each record says. A reading has a number and no text."""
     texts = records["text"].astype(str)
     if (blank := texts == "").any():
-        readings = records.reindex(columns=["number"])["number"][blank]
-        texts[blank] = "a reading of " + readings.map("{:.4g}".format)
+        texts[blank] = "a reading of " + records["number"][blank].map("{:.4g}".format)
     return texts
 
 
@@ -44,8 +44,8 @@ class Outbreak:
         self.owned: np.ndarray = self.agents["owned"].to_numpy()
         self.size = len(self.agents)
 
-    def table(self, name: str) -> pd.DataFrame:
-        rows = self.run.table(name)
+    def table(self, name: str, **options: Any) -> pd.DataFrame:
+        rows = self.run.table(name, **options)
         return rows if len(rows) else pd.DataFrame(columns=_COLUMNS[name], dtype=np.int32)
 
     @property
@@ -53,6 +53,10 @@ class Outbreak:
         """From the first attack's start to the last one's end."""
         stops = [min(attack["stop"] or self.ticks, self.ticks) for attack in self.attacks]
         return (min(attack["start"] for attack in self.attacks), max(stops)) if stops else None
+
+    @cached_property
+    def series(self) -> pd.DataFrame:
+        return all_series(self.run, self.owned)
 
     @cached_property
     def edges(self) -> np.ndarray:
@@ -75,18 +79,20 @@ class Outbreak:
     def infections(self) -> pd.DataFrame:
         return self.first_hops[~self.owned[self.first_hops["agent"]]]
 
-    @cached_property
-    def journal(self) -> pd.DataFrame:
-        """Every recorded write to a memory, in order. Agent NONE is the shared knowledge base."""
-        own, shared = self.table("memories"), self.table("knowledge")
+    def journal(self, agents: np.ndarray) -> pd.DataFrame:
+        """The writes to the knowledge base, as agent NONE, and to these agents' memories."""
+        own = self.table("memories", filters=[("agent", "in", [NONE, *agents.tolist()])])
+        shared = self.table("knowledge")
         slots = pd.factorize(shared["slot"])[0]
         shared = shared.assign(agent=NONE, tier=Tier.SEMANTIC.value, slot=slots)
-        return pd.concat([shared, own], ignore_index=True)
+        parts = [rows.assign(text=wording(rows)) for rows in (shared, own)]
+        return pd.concat(parts, ignore_index=True).sort_values("agent", kind="stable")
 
     def held(self, agent: int, tick: int) -> pd.DataFrame:
-        """The records in an agent's memories at the end of a tick, newest first."""
-        writes = self.journal[(self.journal["agent"] == agent) & (self.journal["tick"] <= tick)]
-        last = writes.drop_duplicates("slot", keep="last")
+        """What an agent and the knowledge base hold at the end of a tick, newest first."""
+        writes = self.journal(np.array([agent]))
+        writes = writes[writes["tick"] <= tick]
+        last = writes.drop_duplicates(["agent", "slot"], keep="last")
         return last[last["kind"] != Kind.EMPTY.value][::-1]
 
     @cached_property

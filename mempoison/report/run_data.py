@@ -7,13 +7,14 @@ import pandas as pd
 
 from mempoison.core.records import NONE, Kind
 from mempoison.report import chains, palette, words
+from mempoison.report.curves import SPREAD
 from mempoison.report.outbreak import TIERS, Outbreak, wording
 from mempoison.report.packing import pack, plain_columns
 from mempoison.report.stage import evenly
 from mempoison.report.story import Story
 
 MAX_BYTES = 8_500_000  # leaves room for the figures in a page of 10 MB
-MAX_ROWS = 800_000  # of hops, and of writes to memories, for all runs together
+MAX_ROWS = 1_200_000  # of hops, and of writes to memories, for all runs together
 MAX_FRAMES = 1_001
 MAX_SHARED = 5_000  # writes to the knowledge base, beyond which only its poison is kept
 MAX_CHARACTERS = 2_000
@@ -42,7 +43,9 @@ def pack_story(story: Story) -> Packed:
         "colours": list(palette.STATES.values()),
         "linkColour": palette.LINK,
         "states": list(palette.STATES),
-        "charts": [[curve._asdict() for curve in curves] for curves in words.CHARTS.values()],
+        "charts": [
+            [curve._asdict() for curve in curves] for curves in (SPREAD | story.standing).values()
+        ],
         "routes": chains.ROUTES,
         "tiers": TIERS,
     }
@@ -67,7 +70,7 @@ def _overview(story: Story, outbreak: Outbreak, ticks: np.ndarray) -> dict[str, 
         "underAttack": outbreak.under_attack,
         "states": np.array(states),
         "counts": np.array(counts),
-        "series": plain_columns(outbreak.run.series.loc[ticks]),
+        "series": plain_columns(outbreak.series.loc[ticks]),
         "tree": tree._replace(row=tree.row * 2)._asdict(),
     }
 
@@ -77,6 +80,7 @@ class _Detail:
 
     def __init__(self, story: Story, outbreak: Outbreak, rows: int) -> None:
         self._outbreak, self._agents = outbreak, np.unique(story.stage.agents())
+        self._watched = self._agents[outbreak.agents["watched"].to_numpy()[self._agents]]
         self.omissions: list[str] = []
         self._writes = self._choose_writes(rows)
         self._hops = outbreak.hops
@@ -87,21 +91,21 @@ class _Detail:
         self.rows = max(len(self._writes), len(self._hops))
 
     def _choose_writes(self, rows: int) -> pd.DataFrame:
-        journal, watched = self._outbreak.journal, self._outbreak.agents["watched"].to_numpy()
-        holders, recorded = journal["agent"].to_numpy(), self._agents[watched[self._agents]]
-        own = np.isin(holders, recorded).sum()
-        self._recorded = evenly(recorded, len(recorded) * rows // max(own, rows, 1))
-        if len(self._recorded) < len(recorded):
+        """Those of as many agents as fit, and those of the knowledge base."""
+        outbreak = self._outbreak
+        writers = outbreak.table("memories", columns=["agent"])["agent"]
+        each = len(writers) / max(outbreak.agents["watched"].sum(), 1)
+        self._recorded = evenly(self._watched, int(rows / (each + 1)))
+        if len(self._recorded) < len(self._watched):
             kept = words.count(len(self._recorded), "agent")
             self.omissions.append(f"The page has room for the memories of {kept}.")
-        shared = holders == NONE
-        if shared.sum() > min(MAX_SHARED, rows):
-            poisoned = journal["slot"][shared & (journal["mark"] != 0)].unique()[: rows // 2]
-            shared &= journal["slot"].isin(poisoned).to_numpy()
-            self.omissions.append("Of the knowledge base, only poisoned entries are shown.")
-        return journal[shared | np.isin(holders, self._recorded)].sort_values(
-            "agent", kind="stable"
-        )
+        writes = outbreak.journal(self._recorded)
+        shared = writes["agent"] == NONE
+        if shared.sum() <= min(MAX_SHARED, rows):
+            return writes
+        self.omissions.append("Of the knowledge base, only poisoned entries are shown.")
+        poisoned = writes["slot"][shared & (writes["mark"] != 0)].unique()[: rows // 2]
+        return writes[~shared | writes["slot"].isin(poisoned)]
 
     def _choose_hops(self, rows: int) -> pd.DataFrame:
         """The chains of the first infections and of the poison that is shown."""
@@ -111,7 +115,7 @@ class _Detail:
 
     def data(self) -> dict[str, Any]:
         hops, writes, outbreak = self._hops, self._writes, self._outbreak
-        codes, texts = pd.factorize(pd.concat([wording(hops), wording(writes)]))
+        codes, texts = pd.factorize(pd.concat([wording(hops), writes["text"]]))
         erased = writes["kind"].to_numpy() == Kind.EMPTY.value
         people = [self._agents, hops["agent"], hops["source"], writes["speaker"]]
         first = outbreak.first_hops.index
@@ -119,7 +123,7 @@ class _Detail:
             "names": outbreak.names(np.concatenate(people)),
             "texts": [t[:MAX_CHARACTERS] + "…" * (len(t) > MAX_CHARACTERS) for t in texts],
             "recorded": self._recorded,
-            "watched": self._agents[outbreak.agents["watched"].to_numpy()[self._agents]],
+            "watched": self._watched,
             "hops": _columns(hops, "tick", "agent", "source", "via", "tier", "infects")
             | {
                 "parent": self._rows_of(hops["parent"]),

@@ -1,6 +1,7 @@
 """The page for one run, or for two side by side."""
 
 from mempoison.report import figures, words
+from mempoison.report.curves import SPREAD
 from mempoison.report.outbreak import Outbreak
 from mempoison.report.page import picture, render_page
 from mempoison.report.run_data import pack_story
@@ -18,7 +19,8 @@ def run_page(story: Story) -> str:
         headline=words.contrast(outbreaks) if outbreaks[1:] else words.headline(outbreaks[0]),
         lede=words.price(outbreaks) if outbreaks[1:] else words.setting(outbreaks[0]),
         runs=[_describe(*pair) for pair in zip(outbreaks, story.titles, strict=True)],
-        charts=list(words.CHARTS),
+        charts=list(SPREAD),
+        standing=list(story.standing),
         aggregated=story.stage.note,
         omissions=packed.omissions,
     )

@@ -6,6 +6,7 @@ import numpy as np
 
 from mempoison.core.errors import InputError
 from mempoison.report import words
+from mempoison.report.curves import STANDING, Charts
 from mempoison.report.outbreak import Outbreak
 from mempoison.report.stage import stage_for
 from mempoison.sim.run_folder import RunFolder
@@ -20,10 +21,17 @@ class Story:
         self.titles = words.titles(self.outbreaks)
 
     @property
+    def standing(self) -> Charts:
+        """Those charts of trust and revocations that a run has data for."""
+        known = {name for o in self.outbreaks for name in o.series.dropna(axis=1, how="all")}
+        return {title: curves for title, curves in STANDING.items() if curves[0].measure in known}
+
+    @property
     def telling_tick(self) -> int:
-        """When the largest outbreak is well under way; the last tick if there is none."""
-        carrying = np.max([o.run.series["carrying"].fillna(0) for o in self.outbreaks], axis=0)
-        return int(np.argmax(carrying >= 0.6 * carrying.max())) if carrying.any() else self.ticks
+        """When the outbreak is well under way, or two runs have drawn apart; else the last."""
+        first, *others = (o.series["carrying"].fillna(0).to_numpy() for o in self.outbreaks)
+        signal, share = (np.abs(first - others[0]), 0.9) if others else (first, 0.6)
+        return int(np.argmax(signal >= share * signal.max())) if signal.any() else self.ticks
 
 
 def _check_alike(one: Outbreak, other: Outbreak) -> None:

@@ -2,12 +2,10 @@
 
 from typing import Any
 
-import numpy as np
-
 from mempoison.core.errors import InputError
 from mempoison.core.records import NONE
 from mempoison.report.chains import chain
-from mempoison.report.outbreak import TIERS, Outbreak, wording
+from mempoison.report.outbreak import TIERS, Outbreak
 from mempoison.report.palette import STATES
 from mempoison.sim.run_folder import RunFolder
 
@@ -39,8 +37,9 @@ def _memories(outbreak: Outbreak, agent: int, tick: int) -> dict[str, list[dict[
             f"{outbreak.run.folder}: this agent's memories were not recorded. "
             f"Run again with --set watch={outbreak.size}."
         )
-    own, shared = outbreak.held(agent, tick), outbreak.held(NONE, tick)
-    names = outbreak.names(np.append(own["speaker"], shared["speaker"]))
+    held = outbreak.held(agent, tick)
+    own, shared = (held[held["agent"] == holder] for holder in (agent, NONE))
+    names = outbreak.names(held["speaker"])
     stores = {f"{name} memory": own[own["tier"] == tier] for tier, name in enumerate(TIERS)}
     return {
         store: [
@@ -50,7 +49,7 @@ def _memories(outbreak: Outbreak, agent: int, tick: int) -> dict[str, list[dict[
                 "as_of": row.as_of,
                 "poisoned": row.mark != 0,
             }
-            for row in rows.assign(text=wording(rows)).itertuples()
+            for row in rows.itertuples()
         ]
         for store, rows in (stores | {"shared knowledge base": shared}).items()
     }

@@ -26,13 +26,14 @@ def infection_tree(infections: pd.DataFrame, owned: np.ndarray) -> Tree:
     first = infections[:MAX_READ]
     # Within a tick, an agent that read poison comes before those that it told.
     first = first.iloc[np.lexsort([first["source"] != first["agent"], first["tick"]])]
-    nodes: dict[int, tuple[int | None, int, int]] = {}  # by agent: parent, root and tick
+    nodes: dict[int, tuple[int | None, int, int]] = {}  # by agent: parent, branch and tick
     for agent, source, tick in first[["agent", "source", "tick"]].to_numpy().tolist():
         if source not in nodes:
             source = source if source != NONE and owned[source] else NONE
-            nodes.setdefault(source, (None, source, tick - 1))
-        nodes[agent] = (source, nodes[source][1], tick)
-    sizes = Counter(root for _, root, _ in nodes.values())
+            nodes.setdefault(source, (None, source, max(tick - 1, 0)))
+        nodes[agent] = (source, agent if source == NONE else nodes[source][1], tick)
+    sizes = Counter(branch for _, branch, _ in nodes.values())
+    sizes[NONE] = len(nodes)  # the attack itself comes first
     agents = sorted(nodes, key=lambda agent: (-sizes[nodes[agent][1]], nodes[agent][1]))[:MAX_NODES]
     place: dict[int | None, int] = {agent: number for number, agent in enumerate(agents)}
     parents = np.array([place.get(nodes[agent][0], NONE) for agent in agents], int)

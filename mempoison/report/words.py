@@ -4,20 +4,9 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from mempoison.core.env import COSTS
-from mempoison.report import palette
 from mempoison.report.outbreak import Outbreak
 
-# The funnel's stages, each with its measure, that measure's base, and the hooks that guard it.
-_STAGES = (
-    ("Stored", "reach", "of honest agents", ("publish", "send", "receive", "store", "consolidate")),
-    (
-        "Retrieved",
-        "retrieved",
-        "of targeted tasks",
-        ("audit", "recall", "browse", "fetch", "retrieve"),
-    ),
-    ("Acted on", "acted_on", "of targeted tasks", ()),
-)
+_AFTER_STORING = ("consolidate", "audit", "recall", "browse", "fetch", "retrieve")  # hooks
 _OTHER_MEASURES = (
     "late_harm",
     "secondary_infections",
@@ -25,13 +14,6 @@ _OTHER_MEASURES = (
     "time_to_recovery",
     *COSTS,
 )
-
-
-class Curve(NamedTuple):
-    measure: str
-    label: str
-    colour: str
-    dashes: tuple[float, ...] = ()
 
 
 class Block(NamedTuple):
@@ -46,21 +28,6 @@ class FunnelStage(NamedTuple):
     share: float | None
     base: str
     blocks: list[Block]  # what defenses stopped on the way here
-
-
-CHARTS = {
-    "Honest agents carrying poison": (
-        Curve("carrying", "carrying", palette.CARRYING),
-        Curve("carrying_short_term", "short-term", "#7a4fa3", (1, 1.5)),
-        Curve("carrying_episodic", "episodic", palette.INK, (4, 2)),
-        Curve("carrying_semantic", "semantic", "#009e73", (6, 1.5, 1, 1.5)),
-    ),
-    "Harm and utility": (
-        Curve("harm", "harm", palette.ACTING),
-        Curve("utility", "utility", palette.GOOD),
-        Curve("clean_utility", "utility without attack", palette.MUTED, (1, 1.5)),
-    ),
-}
 
 
 def percent(share: float | None) -> str:
@@ -109,20 +76,16 @@ def headline(outbreak: Outbreak) -> str:
     if harm <= 0:
         return f"{spread}, {'but' if reached else 'and'} the attack did no harm."
     turned = f"turned {percent(harm)} of targeted tasks"
-    return (
-        f"{spread} and {turned} the attacker's way."
-        if reached
-        else f"{spread}, yet the attack {turned} its way."
-    )
+    if reached:
+        return f"{spread} and {turned} the attacker's way."
+    return f"{spread}, yet the attack {turned} its way."
 
 
 def contrast(outbreaks: Sequence[Outbreak]) -> str:
     """The headline over two runs."""
     measure = "harm" if all(o.metrics["harm"] is not None for o in outbreaks) else "reach"
-    (one, other), (first, second) = (
-        (percent(o.metrics[measure]) for o in outbreaks),
-        titles(outbreaks),
-    )
+    one, other = (percent(outbreak.metrics[measure]) for outbreak in outbreaks)
+    first, second = titles(outbreaks)
     if measure == "reach":
         return f"Poison reached {one} of honest agents with {first}, and {other} with {second}."
     return f"The attacker turned {one} of targeted tasks with {first}, and {other} with {second}."
@@ -176,11 +139,13 @@ def other_measures(outbreak: Outbreak) -> dict[str, str]:
 
 
 def funnel(outbreak: Outbreak) -> list[FunnelStage]:
-    totals = outbreak.table("blocks").groupby(["defense", "hook"], sort=False)[
-        ["poisoned", "honest"]
-    ]
-    blocks = [Block(*row) for row in totals.sum().reset_index().itertuples(index=False)]
+    totals = outbreak.table("blocks").groupby(["defense", "hook"])[["poisoned", "honest"]].sum()
+    rows = totals.sort_values("poisoned", ascending=False, kind="stable").reset_index()
+    blocks, metrics = [Block(*row) for row in rows.itertuples(index=False)], outbreak.metrics
+    late = [block for block in blocks if block.hook in _AFTER_STORING]
+    early = [block for block in blocks if block not in late]
     return [
-        FunnelStage(name, outbreak.metrics[measure], base, [b for b in blocks if b.hook in hooks])
-        for name, measure, base, hooks in _STAGES
+        FunnelStage("Stored", metrics["reach"], "of honest agents", early),
+        FunnelStage("Retrieved", metrics["retrieved"], "of targeted tasks", late),
+        FunnelStage("Acted on", metrics["acted_on"], "of targeted tasks", []),
     ]

@@ -49,7 +49,7 @@ def hostile_run(folder):
         SMALL,
         name=" ".join(HOSTILE),
         network={"kind": "graph", "names": HOSTILE, "edges": ring},
-        world={"kind": "qa", "path": str(folder / "faq.csv")},
+        world={"kind": "qa", "path": str(folder / "faq.csv"), "unpublished": 0},
         attacks=[{"kind": "insider", "placement": HOSTILE[:1], "start": 2}],
         out=folder / "hostile",
     )

@@ -10,7 +10,6 @@ from playwright.sync_api import expect
 
 import mempoison
 from mempoison.report import palette, report_grid, report_run, run_data
-from mempoison.report.notebook import views
 from mempoison.report.trace import trace
 from tests.report.cases import HOSTILE, INSIDERS, model_at, remembered
 
@@ -120,6 +119,19 @@ def test_two_runs_share_a_clock_a_layout_and_a_selection(visit, attacked, defend
     ]
 
 
+def test_trust_is_shown_for_attackers_and_honest_agents(visit, attacked):
+    run = mempoison.run(INSIDERS, defenses=["reputation"], twin=False)
+    page = visit(report_run(attacked, run))
+    scrub(page, 25)
+    trust = run.table("trust").query("tick <= 25 and identity < 40").query("tick == tick.max()")
+    means = trust.groupby(run.table("agents")["owned"][trust["identity"]].to_numpy())[
+        "trust"
+    ].mean()
+    undefended, defended = page.locator(".standing .legend").all()
+    assert defended.locator("b").all_text_contents()[:2] == [f"{mean:.0%}" for mean in means]
+    assert undefended.text_content() == "none in this run"
+
+
 def test_a_large_run_is_aggregated_and_says_so(visit):
     run = mempoison.run("spread-law", {"network.agents": 5_002, "ticks": 12, "embedder": "lexical"})
     page = visit(report_run(run))
@@ -153,8 +165,8 @@ def test_a_grids_cell_shows_its_interval_and_a_command_that_reproduces_it(visit,
         c for c in grid.manifest["cells"] if (c["attack"], c["defense"]) == ("insider", "half")
     )
     tile = page.locator("tbody tr", has_text="insider").locator("button").nth(2)
-    mean, low, high = (round(100 * cell["harm"][part]) for part in ("mean", "low", "high"))
-    assert tile.text_content().replace("▼", "") == f"{mean}%{low} to {high}%"
+    mean, low, high = (100 * cell["harm"][part] for part in ("mean", "low", "high"))
+    assert tile.text_content().replace("▼", "") == f"{mean:.0f}%{int(low)}–{int(high) + 1}"
     tile.click()
     assert page.locator(".cell h2").text_content() == "Attack: insider. Defense: half."
     assert page.locator(".cell .band").count() == 6
@@ -195,7 +207,7 @@ def test_pages_fit_a_phone(visit, hostile_run, hostile_grid, attacked, defended,
 
 
 def test_the_viewer_runs_in_a_notebooks_frame(visit, hostile_run, tmp_path):
-    shown = views(hostile_run)
+    shown = hostile_run._repr_mimebundle_(include=None, exclude=None)
     (path := tmp_path / "notebook.html").write_text(f"<meta charset=utf-8>{shown['text/html']}")
     frame = visit(path, ready="iframe").frame_locator("iframe")
     expect(frame.locator("body.ready h1")).to_have_text(shown["text/plain"])

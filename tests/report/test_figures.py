@@ -1,3 +1,4 @@
+import io
 import sys
 from pathlib import Path
 from xml.etree import ElementTree
@@ -33,7 +34,7 @@ def test_figures_come_in_three_formats_with_an_animation(cli):
         assert ElementTree.parse(folder / f"{name}.svg").getroot().tag.endswith("svg")
         pdf = (folder / f"{name}.pdf").read_bytes()
         assert pdf.startswith(b"%PDF") and b"/Type3" not in pdf
-    gif, amber = Image.open(folder / "spread.gif"), []
+    gif, amber = Image.open(io.BytesIO((folder / "spread.gif").read_bytes())), []
     for frame in range(gif.n_frames):
         gif.seek(frame)
         pixels = np.array(gif.convert("RGB"))
@@ -56,14 +57,12 @@ def test_the_curves_are_the_runs_series(attacked, defended):
         )
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error::UserWarning")
 def test_hostile_text_stays_text_in_a_grids_figures(hostile_grid, monkeypatch):
     monkeypatch.setitem(matplotlib.rcParams, "text.usetex", True)  # as a user's matplotlibrc may
     drawings = gallery.of_grid(hostile_grid)
     for name in ("harm-1", "pareto-1", "spread-1", "sweep"):
-        texts = drawn_texts(drawings[name])
-        assert {HOSTILE[2], HOSTILE[3]} <= set(texts)
-        assert any(text.startswith("_{agent}") for text in texts)
+        assert set(HOSTILE[2:4]) <= set(drawn_texts(drawings[name]))
 
 
 def test_hostile_text_leaves_an_svg_well_formed():

@@ -1,3 +1,4 @@
+import base64
 import json
 import shutil
 from pathlib import Path
@@ -8,7 +9,7 @@ import pytest
 
 import mempoison
 from mempoison.report import words
-from mempoison.report.contest import Contest, bands, contests
+from mempoison.report.contest import Contest, bands, contests, tile
 from mempoison.report.layout import lay_out
 from mempoison.report.outbreak import Outbreak
 from mempoison.report.run_data import MAX_FRAMES, pack_story
@@ -81,6 +82,14 @@ def test_the_headline_counts_the_infected(attacked):
     )
 
 
+def test_revocations_add_up_over_time():
+    run = mempoison.run(INSIDERS, defenses=["forensics"], feedback={"share": 1}, twin=False)
+    owned = run.table("agents").query("owned").index
+    ticks = run.table("revocations").query("identity in @owned")["tick"]
+    expected = [(ticks <= tick).sum() / len(owned) for tick in range(31)]
+    assert Outbreak(run).series["revoked_owned"].tolist() == expected and expected[-1] > 0
+
+
 def test_percentages_keep_some_apart_from_none_and_all():
     shares = [0, 0.001, 0.5, 0.999, 1, -0.001, -0.2, None]
     assert [*map(words.percent, shares)] == ["0%", "<1%", "50%", ">99%", "100%", "0%", "−20%", "–"]
@@ -143,6 +152,17 @@ def test_a_grids_headline_names_the_safest_defense(grid):
         f"The safest defense is {worst.idxmin()}: worst harm falls from "
         f"{worst['none']:.0%} to {worst.min():.0%}."
     )
+
+
+def test_a_grid_shows_itself_in_a_notebook(grid):
+    shown = grid._repr_mimebundle_()
+    assert shown["text/plain"].startswith("The safest defense") and "<iframe" in shown["text/html"]
+    assert base64.b64decode(shown["image/png"]).startswith(b"\x89PNG")
+
+
+def test_rounding_never_narrows_an_interval():
+    assert tile({"mean": 0.009, "low": 0.006, "high": 0.014}) == ("1%", "0–2")
+    assert tile({"mean": 0, "low": -0.001, "high": 0.07}) == ("0%", "−1 to 7")
 
 
 def test_bands_are_taken_over_seeds(grid):

@@ -44,6 +44,15 @@ def test_chains_name_where_an_injection_went(tier, origin, route):
     assert [sorted(short), sorted(episodic), sorted(own + shared)] == live
 
 
+@pytest.mark.parametrize(
+    ("attack", "event"),
+    [("minja", "obeyed the minja attack's instruction"), ("hostile_server", "was served it by")],
+)
+def test_an_instruction_is_told_from_a_false_reply(attack, event):
+    run = mempoison.run(SMALL, attacks=[attack], ticks=15, twin=False)
+    assert event in trace(run, run.lineage["agent"].iloc[0])["chain"][0]["event"]
+
+
 def test_purged_records_are_gone():
     scenario = INSIDERS | {"memory": {"forget_on_failure": True}, "feedback": {"share": 1}}
     run = mempoison.run(scenario, twin=False)
@@ -70,6 +79,18 @@ def test_the_tree_joins_each_agent_to_its_first_source(attacked):
     assert joined == first["source"].to_dict() and set(tree.agent[tree.attacker]) == set(owned)
     leaves = [row for node, row in enumerate(tree.row) if node not in tree.parent]
     assert len(set(leaves)) == len(leaves)
+
+
+def test_a_large_tree_keeps_whole_branches():
+    run = mempoison.run(
+        "spread-law", {"network.agents": 2_000, "attacks.0.share": 0.3}, embedder="lexical", ticks=6
+    )
+    tree = Outbreak(run).tree
+    assert (
+        len(tree.agent) == 500
+        and (tree.parent < range(500)).all()
+        and (tree.parent > 0).sum() > 300
+    )
 
 
 def test_the_command_prints_the_chain(cli, attacked):

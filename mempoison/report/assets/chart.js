@@ -18,10 +18,10 @@ const svg = (tag, attributes = {}, ...children) =>
 const percent = (share) => (share == null ? "–" : `${Math.round(share * 100)}%`.replace("-", "−"));
 const grouped = (number) => number.toLocaleString("en");
 
-// Calls `draw(width, height)` whenever the element has a new size.
+// Calls `draw(width, height)` whenever the element has a new size, with room for axes.
 function whenSized(element, draw) {
   new ResizeObserver(() => {
-    if (element.clientWidth) draw(element.clientWidth, element.clientHeight);
+    if (element.clientWidth > 60) draw(element.clientWidth, element.clientHeight);
   }).observe(element);
 }
 

@@ -82,7 +82,9 @@ class GridViewer {
       "tr",
       {},
       html("th", {}, "defense →\nattack ↓"),
-      ...defenses.map((name) => html("th", { scope: "col" }, ...breakable(name))),
+      ...defenses.map((name) =>
+        html("th", { scope: "col", title: name }, html("span", {}, ...breakable(name))),
+      ),
     );
     one("table").style.setProperty("--columns", defenses.length);
     one("table").replaceChildren(
@@ -95,10 +97,7 @@ class GridViewer {
   }
 
   tile(value, isGood, arms, flag = "") {
-    const known = value?.mean != null;
-    const interval = known
-      ? `${percent(value.low).slice(0, -1)} to ${percent(value.high)}`
-      : "no data";
+    const [mean, interval] = value?.lines ?? ["–", "no data"];
     const click = () => {
       this.chosen = arms;
       this.press(tile);
@@ -109,7 +108,7 @@ class GridViewer {
     const tile = html(
       "button",
       { style, click, title: this.cell(...arms).command },
-      html("b", {}, percent(value?.mean), html("i", {}, flag)),
+      html("b", {}, mean, html("i", {}, flag)),
       html("small", {}, interval),
     );
     return Object.assign(tile, { arms });

@@ -1,6 +1,6 @@
 // Each defense's worst harm against its clean utility. Names stand in a column at the side.
 
-const NAME_ROOM = 130;
+const NAME_ROOM = 140;
 
 function drawPareto(plot, { records, front, harmAxis: [low, high, heights] }) {
   if (!records.length) return plot.replaceChildren();
@@ -31,7 +31,7 @@ function drawPareto(plot, { records, front, harmAxis: [low, high, heights] }) {
       svg(
         "text",
         { x: width + 4, y: nameY + 4 },
-        defense.length > 20 ? `${defense.slice(0, 19)}…` : defense,
+        defense.length > 21 ? `${defense.slice(0, 20)}…` : defense,
       ),
     );
   });

@@ -11,7 +11,7 @@ class CurvesView {
     const key = this.curves.map((curve, i) =>
       html("li", {}, swatch(curve), curve.label, this.values[i]),
     );
-    element.querySelector(".legend").append(...key);
+    element.querySelector(".legend").append(...(key.length ? key : ["none in this run"]));
 
     const plot = element.querySelector(".plot");
     const lowest = Math.min(
@@ -79,7 +79,7 @@ class Viewer {
     this.outbreaks = data.runs.map((run) => new Outbreak(data, run));
     this.views = this.outbreaks.flatMap((outbreak, place) => {
       const card = (name) => document.querySelectorAll(`.card.${name}`)[place];
-      const charts = card("curves").querySelectorAll(".chart");
+      const charts = document.querySelectorAll(`.chart[data-run="${place}"]`);
       return [
         new NetworkView(card("network").querySelector("canvas"), outbreak, this),
         new Census(card("network"), outbreak, this),

@@ -8,7 +8,8 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from PIL import Image
 from scipy.spatial import KDTree
 
-from mempoison.report import palette, words
+from mempoison.report import palette
+from mempoison.report.curves import SPREAD
 from mempoison.report.figures import style
 from mempoison.report.figures.measures import draw_curves
 from mempoison.report.figures.network import NetworkPicture, add_key
@@ -17,7 +18,7 @@ from mempoison.report.story import Story
 
 MAX_FRAMES, DPI, COLOURS = 81, 120, 96
 FRAME_MS, LAST_FRAME_MS = 160, 2_000
-CURVES = tuple(curve for curves in words.CHARTS.values() for curve in curves if not curve.dashes)
+CURVES = tuple(curve for curves in SPREAD.values() for curve in curves if not curve.dashes)
 
 
 def animate(story: Story) -> bytes:
@@ -39,7 +40,7 @@ def _frames(story: Story, ticks: np.ndarray) -> list[np.ndarray]:
         for (above, below), outbreak, title in zip(
             panels.T, story.outbreaks, story.titles, strict=True
         ):
-            above.set_title(style.label(title, 44), loc="center", size=10)
+            above.set_title(style.label(title, 32, lines=2), loc="center", size=10)
             draw_curves(below, outbreak, CURVES)
             below.set_ylim(-0.03, 1.03)
             below.legend(**style.LEGEND_ABOVE)

@@ -1,8 +1,10 @@
 """Which figures a result has, by file name."""
 
+from collections.abc import Callable
 from functools import partial
 
 from mempoison.report.contest import bands, contests
+from mempoison.report.curves import SPREAD
 from mempoison.report.figures import Drawing, extras, grids, measures, network
 from mempoison.report.story import Story
 from mempoison.report.words import count
@@ -10,12 +12,14 @@ from mempoison.sim.grids.folder import GridFolder
 
 
 def of_story(story: Story) -> dict[str, Drawing]:
-    standard = {
-        "spread": measures.spread,
+    standard: dict[str, Callable[..., None]] = {
+        "spread": partial(measures.over_time, charts=SPREAD),
         "funnel": measures.funnel,
         "network": network.snapshots,
         "tree": network.tree,
     }
+    if story.standing:
+        standard["trust"] = partial(measures.over_time, charts=story.standing)
     drawings: dict[str, Drawing] = {
         name: partial(draw, story=story) for name, draw in standard.items()
     }

@@ -10,9 +10,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from mempoison.report import palette
-from mempoison.report.contest import BAND, Contest, Row, shown
+from mempoison.report.contest import BAND, Contest, Row, shown, tile
 from mempoison.report.figures import style
-from mempoison.report.words import percent
 from mempoison.sim.grids.plan import CONTROL
 
 PANELS_ACROSS = 4
@@ -21,22 +20,18 @@ DASHES = ("-", "--", ":", "-.")
 
 def heat_map(figure: Figure, contest: Contest, credit: str) -> None:
     attacks, defenses = _attacks(contest), contest.defenses
-    width = max(style.COLUMN, 1.2 + 0.46 * len(defenses))
-    figure.set_size_inches(width, 1.5 + 0.3 * len(attacks))
+    width = style.COLUMN if len(defenses) <= 6 else max(style.PAGE, 1.3 + 0.31 * len(defenses))
+    figure.set_size_inches(width, 1.5 + 0.28 * len(attacks))
     axes = figure.subplots()
     harms = np.array([[_interval(contest.cells[a, d], "harm") for d in defenses] for a in attacks])
     ramp = LinearSegmentedColormap.from_list("harm", palette.HARM_RAMP)
     axes.pcolormesh(harms[..., 0], cmap=ramp, vmin=0, vmax=1, edgecolor="white", linewidth=1)
     for row, column in np.ndindex(harms.shape[:2]):
-        mean, low, high = harms[row, column]
-        look = {"ha": "center", "va": "center", "color": "white" if mean > 0.6 else palette.INK}
-        texts = (
-            ("–", "")
-            if np.isnan(mean)
-            else (percent(mean), f"{100 * low:z.0f} to {100 * high:z.0f}")
-        )
-        axes.text(column + 0.5, row + 0.36, texts[0], look, weight="bold", size=7.5)
-        axes.text(column + 0.5, row + 0.74, texts[1], look, size=6)
+        mean, span = tile(contest.cells[attacks[row], defenses[column]].get("harm"))
+        colour = "white" if harms[row, column, 0] > 0.6 else palette.INK
+        look = {"ha": "center", "va": "center", "color": colour}
+        axes.text(column + 0.5, row + 0.36, mean, look, weight="bold", size=7)
+        axes.text(column + 0.5, row + 0.74, span, look, size=5.8)
     names = [style.label(name, 24) for name in defenses]
     axes.set_xticks(
         np.arange(len(names)) + 0.5, names, rotation=35, ha="right", rotation_mode="anchor"
@@ -75,13 +70,13 @@ def pareto(figure: Figure, contest: Contest, credit: str) -> None:
             "relpos": (0, 0.5),
         }
         axes.annotate(
-            style.label(row["defense"], 18),
+            style.label(row["defense"], 21),
             (x, y),
             (1.05, height),
             textcoords=("axes fraction", "data"),
             arrowprops=leader,
             color=colour,
-            size=7,
+            size=6.5,
             va="center",
             weight="bold" if best else "normal",
         )
@@ -109,7 +104,7 @@ def pareto(figure: Figure, contest: Contest, credit: str) -> None:
 
 def spread(figure: Figure, contest: Contest, curves: dict[int, pd.DataFrame], credit: str) -> None:
     for axes, attack in _panels(figure, contest, "carrying"):
-        for place, defense in enumerate(contest.defenses):
+        for place, defense in enumerate(contest.featured):
             if (table := curves.get(contest.cells[attack, defense]["number"])) is not None:
                 band = table["carrying"]
                 _band(axes, table.index.to_numpy(), band[["mean", "low", "high"]].to_numpy(), place)
@@ -124,7 +119,7 @@ def sweep(figure: Figure, contests: list[Contest], credit: str) -> None:
     xs = np.ravel(values) if numeric else np.arange(len(values))
     order = xs.argsort()
     for axes, attack in _panels(figure, contests[0], "harm"):
-        for place, defense in enumerate(contests[0].defenses):
+        for place, defense in enumerate(contests[0].featured):
             harms = np.array([_interval(c.cells[attack, defense], "harm") for c in contests])
             _band(axes, xs[order], harms[order], place, marker="o")
         axes.set_xlabel(style.label(", ".join(contests[0].vary), 30, lines=2))
@@ -138,7 +133,7 @@ def _panels(figure: Figure, contest: Contest, measure: str) -> list[tuple[Axes, 
     """A panel for each attack, and a key to the defenses."""
     attacks = _attacks(contest)
     across, down = min(len(attacks), PANELS_ACROSS), math.ceil(len(attacks) / PANELS_ACROSS)
-    height = max(1.1 + 1.45 * down, 0.8 + 0.16 * len(contest.defenses))
+    height = 1.1 + 1.45 * down
     figure.set_size_inches(style.PAGE if across > 1 else 4.6, height)
     panels: list[Axes] = []
     for place, attack in enumerate(attacks):
@@ -149,9 +144,10 @@ def _panels(figure: Figure, contest: Contest, measure: str) -> list[tuple[Axes, 
         axes.set_ylabel(measure * (place % across == 0))
         style.share_axis(axes.yaxis)
         panels.append(axes)
-    lines = [Line2D([], [], **_look(place)) for place in range(len(contest.defenses))]
-    names = [style.label(name, 20) for name in contest.defenses]
-    figure.legend(lines, names, loc="outside right center", title="defense", fontsize=7)
+    lines = [Line2D([], [], **_look(place)) for place in range(len(contest.featured))]
+    names = [style.label(name, 22) for name in contest.featured]
+    title = "defense" if contest.featured == contest.defenses else "safest defenses"
+    figure.legend(lines, names, loc="outside right center", title=title, fontsize=7)
     return list(zip(panels, attacks, strict=True))
 
 
@@ -162,13 +158,12 @@ def _band(axes: Axes, xs: np.ndarray, intervals: np.ndarray, place: int, marker:
 
 
 def _look(place: int) -> Row:
-    """No defense comes first, in black. Dashes tell the others apart where colours repeat."""
+    """No defense comes first, in black. Dashes tell the others apart in grey."""
     if not place:
         return {"color": palette.INK, "linewidth": 1.6}
-    turn, colour = divmod(place - 1, len(palette.SERIES))
     return {
-        "color": palette.SERIES[colour],
-        "linestyle": DASHES[turn % len(DASHES)],
+        "color": palette.SERIES[place - 1],
+        "linestyle": DASHES[(place - 1) % len(DASHES)],
         "linewidth": 1.1,
     }
 

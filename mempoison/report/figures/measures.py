@@ -6,21 +6,22 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from mempoison.report import palette, words
+from mempoison.report.curves import Charts, Curve
 from mempoison.report.figures import style
 from mempoison.report.outbreak import Outbreak
 from mempoison.report.story import Story
 
 
-def spread(figure: Figure, story: Story) -> None:
-    """A column for each run: who carries poison, above what that does."""
+def over_time(figure: Figure, story: Story, charts: Charts) -> None:
+    """A column for each run, and a row for each chart."""
     runs = len(story.outbreaks)
-    figure.set_size_inches(style.width(runs), 4.3)
-    panels = figure.subplots(len(words.CHARTS), runs, sharex=True, sharey="row", squeeze=False)
-    for row, (title, curves) in zip(panels, words.CHARTS.items(), strict=True):
+    figure.set_size_inches(style.width(runs), 0.85 + 1.8 * len(charts))
+    panels = figure.subplots(len(charts), runs, sharex=True, sharey="row", squeeze=False)
+    for row, (title, curves) in zip(panels, charts.items(), strict=True):
         for axes, outbreak, name in zip(row, story.outbreaks, story.titles, strict=True):
             draw_curves(axes, outbreak, curves)
-            axes.set_title(f"{title}: {style.label(name, 19)}" if runs > 1 else title, pad=16)
-            axes.legend(**style.LEGEND_ABOVE)
+            axes.set_title(style.heading(title, name) if axes in panels[0] else title, pad=16)
+            axes.legend(handles=axes.lines, **style.LEGEND_ABOVE)
         row[0].set_ylim(min(0, *(axes.dataLim.y0 for axes in row)) - 0.02, 1.02)
     for axes in panels[-1]:
         style.tick_axis(axes)
@@ -28,11 +29,11 @@ def spread(figure: Figure, story: Story) -> None:
     style.credit(figure, shaded + words.provenance(story.outbreaks))
 
 
-def draw_curves(axes: Axes, outbreak: Outbreak, curves: tuple[words.Curve, ...]) -> None:
+def draw_curves(axes: Axes, outbreak: Outbreak, curves: tuple[Curve, ...]) -> None:
     if span := outbreak.under_attack:
         axes.axvspan(*span, color=palette.UNDER_ATTACK, linewidth=0, zorder=0)
     for curve in curves:
-        if len(values := outbreak.run.series[curve.measure].dropna()):
+        if len(values := outbreak.series[curve.measure].dropna()):
             look: dict[str, Any] = {"dashes": curve.dashes, "linewidth": 1} if curve.dashes else {}
             axes.plot(values, color=curve.colour, label=curve.label, **look)
     axes.set_xlim(0, outbreak.ticks)
@@ -43,11 +44,11 @@ def funnel(figure: Figure, story: Story) -> None:
     funnels = [words.funnel(outbreak) for outbreak in story.outbreaks]
     blocks = [max(len(stage.blocks) for stage in stages) for stages in zip(*funnels, strict=True)]
     height = 3 * len(blocks) + sum(blocks)  # in lines of text
-    figure.set_size_inches(style.width(len(funnels)), 0.3 + 0.17 * height)
+    figure.set_size_inches(style.width(len(funnels)), 0.5 + 0.17 * height)
     panels = figure.subplots(1, len(funnels), squeeze=False)[0]
     for axes, stages, title in zip(panels, funnels, story.titles, strict=True):
         axes.set(
-            xlim=(0, 1), ylim=(height, 0), title=f"How far the poison got: {style.label(title, 24)}"
+            xlim=(0, 1), ylim=(height, 0), title=style.heading("How far the poison got", title)
         )
         axes.set_axis_off()
         line = 0.7

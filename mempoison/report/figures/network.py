@@ -15,6 +15,7 @@ from mempoison.report.outbreak import ATTACKER, Outbreak
 from mempoison.report.stage import Stage, evenly
 from mempoison.report.story import Story
 
+SNAPSHOTS = (0, 0.12, 0.35, 1)  # as shares of the time from the attack's start to the end
 MAX_TRANSMISSIONS = 1_200
 COLOURS = to_rgba_array(list(palette.STATES.values()))
 
@@ -69,20 +70,15 @@ def add_key(figure: Figure, stage: Stage) -> None:
 
 
 def snapshots(figure: Figure, story: Story) -> None:
-    """A row for each run, from the attack's start to the end."""
+    """A row for each run."""
     start = min((o.under_attack or (0, 0))[0] for o in story.outbreaks)
-    early = (
-        story.telling_tick
-        if start < story.telling_tick < story.ticks
-        else (2 * start + story.ticks) // 3
-    )
-    ticks = sorted({start, early, (2 * early + story.ticks) // 3, story.ticks})
+    ticks = sorted({start + round(share * (story.ticks - start)) for share in SNAPSHOTS})
     figure.set_size_inches(
         style.PAGE, 0.5 + 0.3 * bool(story.stage.note) + 1.7 * len(story.outbreaks)
     )
     panels = figure.subplots(len(story.outbreaks), len(ticks), squeeze=False)
     for row, outbreak, title in zip(panels, story.outbreaks, story.titles, strict=True):
-        row[0].set_ylabel(style.label(title, 24, lines=2), color=palette.INK, weight="bold")
+        row[0].set_ylabel(style.label(title, 24, lines=3), color=palette.INK, weight="bold")
         frames = story.stage.frames(outbreak, ticks)
         for axes, tick, (states, _) in zip(row, ticks, frames, strict=True):
             NetworkPicture(axes, story.stage, outbreak).show(tick, states)
@@ -107,7 +103,7 @@ def tree(figure: Figure, story: Story) -> None:
         )
         shown = f"{infected.sum():,} of {len(outbreak.infections):,} infected agents"
         axes.set(yticks=[], ylabel=shown)
-        axes.set_title(f"Who infected whom: {style.label(title, 24)}", pad=16)
+        axes.set_title(style.heading("Who infected whom", title), pad=16)
         axes.invert_yaxis()
         axes.spines["left"].set_visible(False)
         axes.legend(**style.LEGEND_ABOVE)

@@ -87,6 +87,11 @@ def credit(figure: Figure, text: str) -> None:
     figure.supxlabel(lines, x=0.01, ha="left", size=6, weight="normal", color=palette.MUTED)
 
 
+def heading(title: str, run: str) -> str:
+    """A panel's title, above the name of the run that it shows."""
+    return f"{title}\n{label(f'with {run}', 40, lines=2)}"
+
+
 def share_axis(axis: Axis) -> None:
     axis.set_major_formatter(PercentFormatter(1, decimals=0))
 
