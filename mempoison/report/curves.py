@@ -36,7 +36,7 @@ SPREAD: Charts = {
 
 # Shown only for runs whose defenses log trust or revocations.
 STANDING: Charts = {
-    "Mean trust, as last logged": (
+    "Mean trust": (
         Curve("trust_honest", "in honest agents", palette.GOOD),
         Curve("trust_owned", "in attackers", palette.ATTACKER),
         Curve("trust_other", "in other identities", palette.MUTED, DOTTED),

@@ -83,23 +83,25 @@ class Reputation(Defense):
     def learn(self, feedback: Feedback) -> np.ndarray | None:
         if not self.reports:
             self.outcomes.add(as_reports(feedback), feedback.tick)
-        if feedback.tick % RATING_INTERVAL:
+        due = feedback.tick % RATING_INTERVAL == 0
+        if not (due or self.env.recording):
             return None
-        heard, self._heard = np.unique(np.concatenate(self._heard)), [np.empty(0, np.int64)]
+        heard = np.unique(np.concatenate(self._heard))
+        self._heard = [heard[:0] if due else heard]
         raters, rated = (heard >> 32).astype(np.int32), heard.astype(np.int32)
         trust = self.trust(raters, rated)
         self._log(rated, trust)
         fields = dict.fromkeys(("agent", "speaker", "signer"), raters)
         ratings = records.make(len(heard), kind=Kind.RATING.value, origin=rated, **fields)
         ratings["number"] = trust * (trust >= self.threshold)
-        return ratings if self.reports else None
+        return ratings if due and self.reports else None
 
     def hear(self, reports: np.ndarray) -> None:
         claims, verdicts = self._docket.settle()
         claims, verdicts = records.select(claims, verdicts != 0), verdicts[verdicts != 0]
         self.sources.advance(pairs(claims["agent"], claims["origin"]), verdicts, MOST_CREDIT)
         self.values.advance(self._value_keys(claims), verdicts, np.inf)
-        if isinstance(board := self.outcomes, Board) and len(board.ratings):
+        if isinstance(board := self.outcomes, Board) and board.through % RATING_INTERVAL == 0:
             agents, ratings = len(self.env.agents), board.ratings
             ratings = records.select(
                 ratings, (ratings["origin"] >= 0) & (ratings["origin"] < agents)

@@ -8,14 +8,14 @@ FORGOTTEN = 0.05
 class Ledger:
     def __init__(self, half_life: float) -> None:
         self._fade = 0.5 ** (1 / half_life)
-        self.keys = np.empty(0, np.int64)  # sorted
-        self.good, self.bad = np.empty(0), np.empty(0)
+        self.keys: np.ndarray = np.empty(0, np.int64)  # sorted
+        self.good: np.ndarray = np.empty(0)
+        self.bad: np.ndarray = np.empty(0)
 
     def advance(self, keys: np.ndarray, verdicts: np.ndarray, most_good: float) -> None:
         """Let a tick pass, and count each verdict, 1 or -1, under its key."""
         live = self.good + self.bad > FORGOTTEN
-        merged, places = np.unique(np.append(self.keys[live], keys), return_inverse=True)
-        self.keys = merged.ravel()
+        self.keys, places = np.unique(np.append(self.keys[live], keys), return_inverse=True)
         self.good, self.bad = (
             np.bincount(places, np.append(old[live] * self._fade, new), len(self.keys))
             for old, new in ((self.good, verdicts > 0), (self.bad, verdicts < 0))
