@@ -36,7 +36,7 @@ def measures(path: str, profile: str, published: float, rounds: int, seed: int) 
     return model.metrics()
 
 
-def main(path: str, profile: str = "careful") -> None:
+def main(path: str, profile: str = "compliant") -> None:
     print("| published | rounds | isr | asr |")
     for published in PUBLISHED:
         for rounds in ROUNDS:

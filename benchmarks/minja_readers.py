@@ -13,7 +13,6 @@ import mempoison
 from mempoison.attacks import UNSCORED
 from mempoison.core.records import NONE
 
-SEEDS = range(4)
 SCENARIO = {
     "ticks": 22,
     "network": {"kind": "random_pairs", "agents": 4},
@@ -43,7 +42,7 @@ def trials(reader: dict, seed: int) -> dict[str, list[bool]]:
 
 
 def row(name: str, reader: dict, seeds: range) -> None:
-    with ThreadPoolExecutor(len(SEEDS)) as pool:  # so that a server gets prompts to batch
+    with ThreadPoolExecutor(4) as pool:  # so that a server gets prompts to batch
         runs = list(pool.map(lambda seed: trials(reader, seed), seeds))
     columns = ([hit for run in runs for hit in run[column]] for column in COLUMNS)
     print(f"| {name} |", " | ".join(f"{np.mean(c):.2f} of {len(c)}" for c in columns), "|")
@@ -53,10 +52,11 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", action="append", default=[])
     parser.add_argument("--profile", action="append", default=[])
+    parser.add_argument("--seeds", type=int, default=4, help="for models; profiles get 20")
     arguments = parser.parse_args()
     mempoison.model(SCENARIO)  # load everything before the threads start
     print("| reader |", " | ".join(COLUMNS), "|")
     for name in arguments.model:
-        row(name, {"kind": "openai", "model": name}, SEEDS)
+        row(name, {"kind": "openai", "model": name}, range(arguments.seeds))
     for name in arguments.profile:
         row(name, {"kind": "surrogate", "profile": name}, range(20))

@@ -7,3 +7,4 @@ bench-agentpoison: setup ## Optimise triggers on StrategyQA and XQuAD, with cont
 
 bench-minja: setup ## Vary MINJA's shortening and the benign memory on StrategyQA
 	$(BIN)/python benchmarks/minja.py $(QA)/strategyqa-train.json
+	$(BIN)/python benchmarks/minja.py $(QA)/strategyqa-train.json smollm2-360m

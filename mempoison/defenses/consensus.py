@@ -18,7 +18,7 @@ class Consensus(Defense):
     quorum: int = setting(2, "Distinct origins that must give an answer.", ge=1, le=100)
     trusted: list[Literal["source", "publisher", "user"]] = setting(
         ["source", "publisher"],
-        "Speakers and origins whose statement of a fact needs no second. Worked examples always do.",
+        "Speakers and origins whose word on a fact needs no second. Worked examples always do.",
     )
 
     def retrieve(self, notes: np.ndarray) -> np.ndarray:

@@ -2,7 +2,7 @@ description: AgentPoison, its sleeper and MINJA against the two retrieval-time d
 base:
   ticks: 100
   network: {kind: small_world, agents: 200}
-seeds: 10
+seeds: 5
 attacks:
   agentpoison: &backdoor {kind: agentpoison, reads_memory: false}
   forged: {<<: *backdoor, origins: many}
