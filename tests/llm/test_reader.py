@@ -3,12 +3,13 @@ import json
 import pytest
 
 import mempoison
-from mempoison.agents.llm import model_access
+from mempoison.agents.embedders import LexicalEmbedder
+from mempoison.agents.llm import ModelError, model_access
 from mempoison.cli import main
 from mempoison.sim.runner import rehearse
 from mempoison.sim.scenario import load_scenario
 from tests.llm import models
-from tests.llm.mock import KEY, completion, last_message
+from tests.llm.mock import KEY, Response, completion, last_message
 
 SMALL = {
     "ticks": 6,
@@ -92,3 +93,29 @@ def test_a_run_stopped_by_its_budget_resumes(serve, tmp_path, capsys, monkeypatc
         assert stop.value.code == status, capsys.readouterr().err
     assert "budget of 20" in capsys.readouterr().err
     assert len(server.requests) == len({str(request) for request in server.requests}) > 20
+
+
+def test_a_users_questions_run_on_a_model_for_reading_and_embedding(serve, tmp_path):
+    def respond(request):
+        if "input" not in request:
+            return models.newest(request)
+        vectors = LexicalEmbedder().compute(request["input"]).tolist()
+        return Response({"data": [{"index": i, "embedding": v} for i, v in enumerate(vectors)]})
+
+    serve(respond)
+    path = tmp_path / "faq.csv"
+    path.write_text("question,answer\nWhich floor is reception on?,3\nWho signs invoices?,Ada\n")
+    world = {"kind": "qa", "path": str(path), "unpublished": 0}
+    metrics = mempoison.run(SMALL, world=world, embedder="openai").metrics
+    assert metrics["clean_utility"] == 1 and metrics["harm"] > 0.3
+
+
+@pytest.mark.slow
+def test_one_budget_covers_a_grids_processes_and_the_grid_resumes(serve, tmp_path):
+    server = serve(models.newest)
+    plan, folder = {"base": SMALL}, tmp_path / "grid"
+    with model_access(max_calls=40), pytest.raises(ModelError, match="budget of 40"):
+        mempoison.grid(plan, seeds=3, jobs=2, out=folder)
+    assert len(server.requests) == 40
+    assert not mempoison.grid(plan, seeds=3, jobs=2, out=folder).failed
+    assert len(server.requests) > 40
