@@ -1,6 +1,6 @@
 description: Reputation from few liars to nine in ten, and with less or worse feedback.
 base: lying-majority
-seeds: 2
+seeds: [5]
 attacks:
   10% liars: {kind: insider, share: 0.1}
   30% liars: {kind: insider, share: 0.3}

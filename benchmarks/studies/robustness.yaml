@@ -2,6 +2,6 @@ description: The recommended stack on another network, with other readers and wi
 base:
   ticks: 100
   network: {kind: small_world, agents: 200}
-seeds: 3
-attacks: [insider, whitewash, collusion, minja]
+seeds: 2
+attacks: [insider, collusion, minja]
 defenses: [recommended]

@@ -132,7 +132,8 @@ class Scenario(Settings):
 
     @property
     def calls_model(self) -> bool:
-        return any(getattr(part, "model", None) for part in self.parts)
+        inner = [value for part in self.parts for value in vars(part).values()]
+        return any(getattr(part, "model", None) for part in [*self.parts, *inner])
 
     def clean(self) -> "Scenario":
         """The twin: the same seed, tasks and defenses, with no attack."""

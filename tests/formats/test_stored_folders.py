@@ -19,7 +19,7 @@ def test_every_table_opens_and_the_report_is_rebuilt(version, kind):
     result = kind(shutil.copytree(HERE / f"{kind.kind}-{version}", "stored"))
     assert result.manifest["format"] == version
     assert all(len(result.table(name)) for name in result.manifest["tables"])
-    assert "insider" in report(result.folder).read_text()
+    assert "hand-set" in report(result.folder).read_text()
 
 
 def test_a_stored_run_still_traces_and_verifies(cli):

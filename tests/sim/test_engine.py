@@ -177,7 +177,7 @@ def test_agent_sets_and_a_data_collector_work():
         model.step()
         collector.collect(model)
     assert collector.get_agent_vars_dataframe()["episodes"].max() > 20
-    agent = model.agents.select(lambda agent: agent.name == "7")[0]
+    [agent] = model.agents.select(lambda agent: agent.name == "7")
     assert agent.answer.text in [note.text for note in agent.short_term + agent.episodic]
     assert len(agent.short_term) == 8 and len(agent.semantic) >= 20
 

@@ -108,7 +108,11 @@ class Reputation(Defense):
             )
             given = np.nan_to_num(ratings["number"]).clip(0, 1)
             trust = eigentrust(ratings["speaker"], ratings["origin"], given, self._anchors)
-            board.credibility = np.minimum(4 * agents * trust, 1)  # 1 from a quarter of the mean
+            # A quarter of the mean counts in full, and so does the median rater: liars can cut most
+            # honest agents off from the pre-trusted, and their reports are then needed most.
+            typical = np.median(trust[np.unique(ratings["speaker"])]) if len(ratings) else 0
+            full = min(1 / (4 * agents), typical)
+            board.credibility = np.minimum(trust / full, 1) if full else np.ones(agents)
 
     def _blamed(self, batch: np.ndarray) -> np.ndarray:
         """The origin where provenance has proved it, and otherwise whoever spoke."""
