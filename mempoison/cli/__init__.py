@@ -11,6 +11,8 @@ from mempoison.cli import commands
 from mempoison.cli.terminal import printable
 from mempoison.core.errors import InputError
 
+INTERRUPTED = 130  # typer's exit status after Ctrl-C
+
 
 def build_app() -> typer.Typer:
     app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -29,6 +31,10 @@ def main(arguments: list[str] | None = None) -> None:
         sys.stdout.reconfigure(errors="replace")  # names that the terminal's encoding lacks
     try:
         build_app()(arguments, prog_name="mempoison")
+    except SystemExit as stop:
+        if stop.code == INTERRUPTED:
+            print("Interrupted. Finished results are kept.", file=sys.stderr)
+        raise
     except InputError as error:
         print(printable(f"error: {error}"), file=sys.stderr)
         sys.exit(2)

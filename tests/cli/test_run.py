@@ -65,6 +65,14 @@ def test_an_interrupted_run_never_looks_complete():
         RunFolder("cut")
 
 
+def test_ctrl_c_ends_in_a_message(cli, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("mempoison.sim.runner.run_into", interrupt)
+    assert cli("run", "demo") == (130, "", "Interrupted. Finished results are kept.\n")
+
+
 def test_init_writes_a_valid_scenario_once(cli):
     assert cli("init")[0] == 0
     assert "a valid scenario of 200 agents" in cli("check", "scenario.yaml")[1]
