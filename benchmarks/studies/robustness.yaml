@@ -2,6 +2,6 @@ description: The recommended stack on another network, with other readers and wi
 base:
   ticks: 100
   network: {kind: small_world, agents: 200}
-seeds: 2
+seeds: 5
 attacks: [insider, collusion, minja]
 defenses: [recommended]
