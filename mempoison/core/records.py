@@ -104,6 +104,11 @@ def keyed(*columns: np.ndarray) -> np.ndarray:
     return keys
 
 
+def are_claims(records: np.ndarray) -> np.ndarray:
+    """Which are claims or worked examples on some topic."""
+    return (records["kind"] <= Kind.TRACE.value) & (records["topic"] != NONE)
+
+
 def ordered(records: np.ndarray, field: str) -> np.ndarray:
     """Sorted by an integer field. Equal records keep their order."""
     order = records[field].astype(np.int64) << 32 | np.arange(len(records))

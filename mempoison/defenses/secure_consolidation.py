@@ -28,20 +28,17 @@ class SecureConsolidation(Defense):
 
     def setup(self) -> None:
         topics = len(self.env.language.names)
-        self._known = np.full(
-            topics, NONE, np.int32
-        )  # what the knowledge base says, and as of when
+        # What the knowledge base says, and as of when.
+        self._known = np.full(topics, NONE, np.int32)
         self._known_since = np.full(topics, np.iinfo(np.int32).min, np.int32)
         self._held = records.make(0)
         self._totals, self._measured = np.zeros(len(MEASURES)), 0
 
     def fetch(self, entries: np.ndarray) -> None:
-        entries = records.ordered(records.select(entries, _are_claims(entries)), "as_of")
+        entries = records.ordered(records.select(entries, records.are_claims(entries)), "as_of")
         newer = records.select(entries, entries["as_of"] > self._known_since[entries["topic"]])
-        self._known[newer["topic"]], self._known_since[newer["topic"]] = (
-            newer["value"],
-            newer["as_of"],
-        )
+        self._known[newer["topic"]] = newer["value"]
+        self._known_since[newer["topic"]] = newer["as_of"]
 
     def audit(self, held: np.ndarray) -> np.ndarray:
         return self._verified(held) | (self.env.tick - held["as_of"] < self.expiry)
@@ -51,7 +48,7 @@ class SecureConsolidation(Defense):
         return np.where(self._verified(held), 1, self.unverified_weight)
 
     def consolidate(self, batch: np.ndarray) -> np.ndarray:
-        admitted, claims = np.ones(len(batch), bool), _are_claims(batch)
+        admitted, claims = np.ones(len(batch), bool), records.are_claims(batch)
         measures = self.measure(records.select(batch, claims))
         self._totals += measures.sum(axis=1)
         self._measured += measures.shape[1]
@@ -81,12 +78,8 @@ class SecureConsolidation(Defense):
 
     def _verified(self, held: np.ndarray) -> np.ndarray:
         """Seen first-hand, in the knowledge base, or said by enough origins. Readings need none."""
-        seen = (held["origin"] == held["agent"]) | ~_are_claims(held)
+        seen = (held["origin"] == held["agent"]) | ~records.are_claims(held)
         return seen | self._agrees(held) | (_origins(held, held, "value", "as_of") >= self.sources)
-
-
-def _are_claims(batch: np.ndarray) -> np.ndarray:
-    return (batch["kind"] <= Kind.TRACE.value) & (batch["topic"] != NONE)
 
 
 def _origins(held: np.ndarray, claims: np.ndarray, *same: str) -> np.ndarray:

@@ -10,16 +10,15 @@ from mempoison.defenses.base import Defense, Feedback, Stage
 from mempoison.defenses.commons.keys import Keys, contents
 
 REPORT = "mempoison/report/1"
-WINDOW = (
-    5  # only outcomes this soon after a claim's date bear on it: later, the fact may have changed
-)
+# Only outcomes this soon after a claim's date bear on it: later, the fact may have changed.
+WINDOW = 5
 MEMORY = 100  # ticks for which outcomes are kept
 HINT = 0.5  # how far one value's failure bears out another: it shows that something has changed
 TICK_BITS = 21
 
 
 def testable(batch: np.ndarray) -> np.ndarray:
-    return (batch["kind"] <= Kind.TRACE.value) & (batch["topic"] != NONE) & (batch["value"] != NONE)
+    return records.are_claims(batch) & (batch["value"] != NONE)
 
 
 def as_reports(feedback: Feedback) -> np.ndarray:
@@ -71,9 +70,8 @@ class Outcomes:
     def _keys(self, batch: np.ndarray, observers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Numbers for each record's topic and for its claim, with room to add a tick."""
         topics = records.keyed(batch["topic"], *([] if self.pooled else [observers]))
-        return topics >> TICK_BITS << TICK_BITS, records.keyed(
-            topics, batch["value"]
-        ) >> TICK_BITS << TICK_BITS
+        claims = records.keyed(topics, batch["value"])
+        return topics >> TICK_BITS << TICK_BITS, claims >> TICK_BITS << TICK_BITS
 
 
 class Docket:
@@ -89,10 +87,8 @@ class Docket:
 
     def settle(self) -> tuple[np.ndarray, np.ndarray]:
         """The distinct claims whose time is up, and for each: 1 borne out, -1 refuted, or 0."""
-        claims, self._settled = (
-            records.join(self._waiting),
-            max(self._outcomes.through - WINDOW + 1, 0),
-        )
+        claims = records.join(self._waiting)
+        self._settled = max(self._outcomes.through - WINDOW + 1, 0)
         keys = records.keyed(*(claims[f] for f in ("agent", "origin", "topic", "value", "as_of")))
         claims = claims.take(np.sort(np.unique(keys, return_index=True)[1]))
         due = claims["as_of"] <= self._settled
