@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from mempoison.core import records
 from mempoison.core.records import ENTRY, Kind, Role, Tier
@@ -44,6 +45,12 @@ class Memories:
         self.weights = np.ones((agents, self.width), np.float32)
         self.marked = np.zeros((agents, self.width), bool)
         self.weighted = False
+        self._occupied: np.ndarray | None = None  # until the next write
+        # For each tier, its columns from oldest to newest, by the place of the next write.
+        self._orders = [
+            sliding_window_view(np.tile(np.arange(self.width)[columns], 2), size)
+            for columns, size in zip(self.columns, self.sizes, strict=True)
+        ]
 
     def append(self, tier: Tier, entries: np.ndarray) -> np.ndarray:
         """Add entries, sorted by agent, and return those that they push out, sorted likewise."""
@@ -77,12 +84,18 @@ class Memories:
     def slots(self, agents: np.ndarray, tiers: tuple[Tier, ...] = tuple(Tier)) -> np.ndarray:
         """The agents' occupied slots: by agent, then tier, then from oldest to newest."""
         rings = [
-            (self._written[tier][agents, None] + np.arange(self.sizes[tier])) % self.sizes[tier]
-            + self.starts[tier]
+            self._orders[tier][self._written[tier][agents] % (self.sizes[tier] or 1)]
             for tier in tiers
         ]
-        slots = (np.hstack(rings) + agents[:, None].astype(np.intp) * self.width).ravel()
-        return slots[self.dates.take(slots) > -np.inf]
+        slots = np.hstack(rings)
+        slots += agents[:, None].astype(np.intp) * self.width
+        return slots.ravel().compress(self.dates.take(slots.ravel()) > -np.inf)
+
+    def held(self) -> tuple[np.ndarray, np.ndarray]:
+        """Every occupied slot, in that order, and a copy of its entry."""
+        if self._occupied is None:
+            self._occupied = self.slots(np.arange(len(self.entries)))
+        return self._occupied, self.entries.take(self._occupied)
 
     def erase(self, slots: np.ndarray) -> None:
         self._write(slots, np.zeros(len(slots), ENTRY))
@@ -96,6 +109,7 @@ class Memories:
             self.append(tier, records.select(entries, entries["tier"] == tier))
 
     def _write(self, slots: np.ndarray, entries: np.ndarray) -> None:
+        self._occupied = None
         self.entries.put(slots, entries)
         self.keys.put(slots, entries["key"])
         self.dates.put(slots, entries["as_of"])

@@ -1,5 +1,6 @@
-"""The table of texts, which records name by id and which shrinks when ids are let go."""
+"""Tables whose rows are named by id, and whose ids are used again once they are let go."""
 
+import hashlib
 from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
@@ -22,6 +23,7 @@ class Texts:
         self._unembedded: list[int] = []
         self._vectors = np.zeros((1, 0), np.float32)
         self.sizes = np.zeros(1, np.int32)  # in bytes
+        self.hashes = text_hashes([""])
         self.version = 0  # changes whenever `vectors` does
 
     def __getitem__(self, text: int) -> str:
@@ -78,6 +80,71 @@ class Texts:
         self._used = max(self._used, text + 1)
         if text == len(self.sizes):
             self.sizes = np.pad(self.sizes, (0, text))
+            self.hashes = _grown(self.hashes, text)
             self._items = np.append(self._items, np.full(text, "", object))
         self._items[text], self.sizes[text] = item, len(item.encode())
+        self.hashes[text] = _sha256(item)
         return text
+
+
+class Pool:
+    """Columns of any type. A row may have a parent, which it keeps alive. Row 0 stays blank."""
+
+    def __init__(self) -> None:
+        self.columns: dict[str, np.ndarray] = {}
+        self.parents = np.zeros(1, np.int32)
+        self._free, self._kept = np.empty(0, np.intp), 0
+
+    def add(self, parents: np.ndarray, **values: np.ndarray) -> np.ndarray:
+        """Ids for new rows, given a value of each in every column."""
+        count = len(parents)
+        if count > len(self._free):
+            rows = len(self.parents)
+            more = rows // 2 + count
+            self.columns = {name: _grown(column, more) for name, column in self.columns.items()}
+            self.parents = _grown(self.parents, more)
+            self._free = np.append(self._free, np.arange(rows, rows + more))
+        ids, self._free = self._free[:count], self._free[count:]
+        self.parents[ids] = parents
+        for name, new in values.items():
+            column = self.columns.get(name)
+            if column is None:
+                column = self.columns[name] = _grown(new[:0], len(self.parents))
+            elif column.dtype != new.dtype:
+                column = self.columns[name] = column.astype(np.result_type(column, new))
+            column.put(ids, new)
+        return ids
+
+    @property
+    def crowded(self) -> bool:
+        return len(self.parents) - len(self._free) > 2 * self._kept + SWEEP_SLACK
+
+    def sweep(self, held: Iterable[np.ndarray]) -> None:
+        """Free every row that is neither held nor an ancestor of one that is."""
+        live = np.arange(len(self.parents)) == 0
+        for ids in held:
+            live[ids] = True
+        found = np.flatnonzero(live)
+        while len(found := (above := self.parents[found])[~live[above]]):
+            live[found] = True
+        self._free = np.flatnonzero(~live)
+        self._kept = len(live) - len(self._free)
+
+    def in_use(self, name: str) -> np.ndarray:
+        """A column of ids, without its free rows."""
+        return np.delete(self.columns.get(name, np.zeros_like(self.parents)), self._free)
+
+
+def text_hashes(texts: Iterable[str]) -> np.ndarray:
+    return np.array([_sha256(text) for text in texts], "V32")
+
+
+def _sha256(text: str) -> bytes:
+    return hashlib.sha256(text.encode()).digest()
+
+
+def _grown(column: np.ndarray, more: int) -> np.ndarray:
+    """With blank rows at the end: None in a column of objects, and otherwise zeros."""
+    grown = (np.empty if column.dtype == object else np.zeros)(len(column) + more, column.dtype)
+    grown[: len(column)] = column
+    return grown

@@ -1,6 +1,6 @@
 """Records: everything that agents are asked, told, remember and say, as structured arrays."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from enum import IntEnum
 from typing import Any
 
@@ -96,12 +96,64 @@ def copy(records: np.ndarray) -> np.ndarray:
     return join([records])
 
 
+def superseded(entries: np.ndarray, fresh: np.ndarray) -> np.ndarray:
+    """The entries, with the fresh ones in place of any by the same origin on the same topic."""
+    subjects = [pairs(batch["origin"], batch["topic"]) for batch in (fresh, entries)]
+    outdated = firsts(np.concatenate(subjects))[len(fresh) :] < len(fresh)
+    return join([select(entries, ~outdated), fresh])
+
+
+def pairs(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Two 32-bit columns as one, which sorts by the first."""
+    return first.astype(np.int64) << 32 | second.astype(np.uint32)
+
+
 def keyed(*columns: np.ndarray) -> np.ndarray:
     """A 64-bit hash of each row of these integer columns, for grouping by them."""
     keys = np.full(len(columns[0]), _HASH_FACTORS[-1])
     for column, factor in zip(columns, _HASH_FACTORS, strict=False):
         keys = (keys ^ (keys >> 29) ^ column) * factor
     return keys
+
+
+def firsts(keys: np.ndarray) -> np.ndarray:
+    """For each integer key, the index of the first one that equals it.
+
+    A hash table, filled by one assignment, is several times faster than `np.unique`.
+    """
+    bits = len(keys).bit_length() + 1
+    slots = (keys * _HASH_FACTORS[0] >> (64 - bits)) & ((1 << bits) - 1)
+    table = np.empty(1 << bits, np.int32)
+    table[slots[::-1]] = np.arange(
+        len(keys) - 1, -1, -1, dtype=np.int32
+    )  # the last assignment stays
+    found = table.take(slots).astype(np.intp)
+    if len(clashes := np.flatnonzero(keys.take(found) != keys)):
+        _, first, places = np.unique(keys[clashes], return_index=True, return_inverse=True)
+        found[clashes] = clashes[first][places]
+    return found
+
+
+def are_first(keys: np.ndarray) -> np.ndarray:
+    """Which integer keys equal none before them."""
+    return firsts(keys) == np.arange(len(keys))
+
+
+def once_each(keys: np.ndarray, compute: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
+    """A result for each integer key. `compute` gets the indices of the distinct ones alone."""
+    found = firsts(keys)
+    distinct = np.flatnonzero(found == np.arange(len(keys)))
+    places = np.empty(len(keys), np.intp)
+    places[distinct] = np.arange(len(distinct))
+    return compute(distinct).take(places.take(found), axis=-1)
+
+
+def same(left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """Which items of two arrays have the same bytes. Items are whole 4-byte words."""
+    equal = np.ones(len(left), bool)
+    differing = np.flatnonzero(_bytes(left).view(np.int32) != _bytes(right).view(np.int32))
+    equal[differing // (left.itemsize // 4)] = False
+    return equal
 
 
 def are_claims(records: np.ndarray) -> np.ndarray:

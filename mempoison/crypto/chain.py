@@ -1,34 +1,45 @@
-"""An append-only log of a bounded store, as a hash chain.
+"""Append-only logs of bounded stores, as hash chains.
 
 Each link commits to the rows that were added and to all that the store then held, in order. So the
 store may evict what it likes, while any change made between two links shows.
 """
 
-import hashlib
-import struct
-from typing import NamedTuple
+from collections.abc import Iterable
+from hashlib import sha256
+
+import numpy as np
 
 DOMAIN = "mempoison/log-head/1"
 
+# The end of an agent's chain. Signed, it vouches for the whole log and the store's state. It names
+# the fleet's size and the run's length, so that a lost log shows.
+HEAD = np.dtype(
+    [
+        *((name, "<i4") for name in ("agent", "counter", "agents", "ticks")),
+        ("state", "V32"),
+        ("link", "V32"),
+    ]
+)
 
-def state_of(rows: bytes | memoryview) -> bytes:
-    return hashlib.sha256(rows).digest()
+Rows = bytes | memoryview
 
 
-class Head(NamedTuple):
-    """The end of an agent's chain. Signed, it vouches for the whole log and the store's state."""
+def states_of(stores: Iterable[Rows]) -> np.ndarray:
+    return np.frombuffer(b"".join([sha256(rows).digest() for rows in stores]), "V32")
 
-    agent: int
-    counter: int = 0
-    state: bytes = state_of(b"")
-    link: bytes = bytes(32)
 
-    def extend(self, added: bytes | memoryview, state: bytes) -> "Head":
-        """`added` is whole rows of one width, and every other part has a fixed width."""
-        link = hashlib.sha256(self.link + struct.pack(">qq", self.agent, self.counter) + state)
-        link.update(added)
-        return Head(self.agent, self.counter + 1, state, link.digest())
+def start(agents: np.ndarray, fleet: int, ticks: int) -> np.ndarray:
+    """The heads of empty chains."""
+    heads = np.zeros(len(agents), HEAD)
+    heads["agent"], heads["agents"], heads["ticks"] = agents, fleet, ticks
+    heads["state"] = states_of([b""])
+    return heads
 
-    def body(self, agents: int, ticks: int) -> tuple:
-        """What is signed. It names the fleet's size and the run's length, so a lost log shows."""
-        return (DOMAIN, *self, agents, ticks)
+
+def extend(heads: np.ndarray, added: Iterable[Rows], states: np.ndarray) -> np.ndarray:
+    """The next head of each chain. Its link hashes the head before, then the rows `added`."""
+    before, heads = heads.view(f"V{HEAD.itemsize}").tolist(), heads.copy()
+    heads["link"] = states_of([head + rows for head, rows in zip(before, added, strict=True)])
+    heads["state"] = states
+    heads["counter"] += 1
+    return heads

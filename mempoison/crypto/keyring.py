@@ -1,61 +1,79 @@
 """Keys for a simulated fleet, and the registry that signatures are checked against."""
 
-from typing import Any
+from functools import cache
 
+import numpy as np
+
+from mempoison.core import records
 from mempoison.crypto.encoding import encode
 from mempoison.crypto.keys import InsecureSimulatedIdentity, PublicKey
-
-Body = tuple[Any, ...]  # a domain, then fields, as `encode` takes them
-
-
-class Signature:
-    """An Ed25519 signature. Signing is deterministic, so its bytes can wait until they are read."""
-
-    __slots__ = ("_body", "_data", "_keyring", "_signer")
-
-    def __init__(self, keyring: "SimulatedKeyring", signer: int, body: Body) -> None:
-        self._keyring, self._signer, self._body, self._data = keyring, signer, body, b""
-
-    def __bytes__(self) -> bytes:
-        if not self._data:
-            self._data = self._keyring._identity(self._signer).sign(encode(*self._body))
-        return self._data
 
 
 class SimulatedKeyring:
     """Keys derived from a seed, by identity number. They protect nothing outside a simulation.
 
-    With `shortcuts`, a signature that this keyring made for the very key and message in question
-    is known to be valid. Anything else meets the real verifier.
+    It signs and verifies whole arrays of statements, each of one width. Ed25519 is deterministic,
+    so a signature is held as what it is made from, and its bytes wait until they are needed.
+    With `shortcuts`, one that was made for the very key and statement in question is known to be
+    valid. Anything else meets the real verifier.
     """
 
     def __init__(self, seed: int) -> None:
-        self._seed, self._identities = seed, dict[int, InsecureSimulatedIdentity]()
+        self._identity = cache(lambda number: InsecureSimulatedIdentity(str(number), seed=seed))
+        self._domains = [""]  # the first is that of a blank signature
         self.shortcuts = True
-        self.revoked: set[int] = set()
+        self.revoked = np.empty(0, np.int32)
 
     def public_key(self, identity: int) -> PublicKey:
         return self._identity(identity).public
 
-    def sign(self, signer: int, body: Body) -> Signature:
-        return Signature(self, signer, body)
+    def sign(self, domain: str, signers: np.ndarray | int, statements: np.ndarray) -> np.ndarray:
+        """An opaque signature for each statement. `domain` is the purpose, as `encode` takes it."""
+        if domain not in self._domains:
+            self._domains.append(domain)
+        made = np.empty(len(statements), _recipe(statements.itemsize))
+        made["domain"], made["signer"] = self._domains.index(domain), signers
+        made["statement"] = statements.view(made.dtype["statement"])
+        return made.view(f"V{made.itemsize}")
 
-    def verify(self, signer: int, body: Body, signature: Signature | bytes) -> bool:
-        """Whether `signer`, whose key has not been revoked, signed `body`."""
-        return signer not in self.revoked and self.was_signed(signer, body, signature)
+    def bytes_of(self, signatures: np.ndarray) -> list[bytes]:
+        """The signatures as they would travel. A blank one has no bytes."""
+        recipes = signatures.view(_recipe(signatures.itemsize - _recipe(0).itemsize))
+        return [
+            self._identity(signer).sign(encode(self._domains[domain], statement))
+            if 0 < domain < len(self._domains)
+            else b""
+            for domain, signer, statement in recipes.tolist()
+        ]
 
-    def was_signed(self, signer: int, body: Body, signature: Signature | bytes) -> bool:
-        if (
-            type(signature) is Signature
-            and self.shortcuts
-            and signature._signer == signer
-            and signature._body == body
-            and signature._keyring is self
-        ):
-            return True
-        return self.public_key(signer).verify(bytes(signature), encode(*body))
+    def was_signed(
+        self, domain: str, signers: np.ndarray | int, statements: np.ndarray, signatures: np.ndarray
+    ) -> np.ndarray:
+        expected = self.sign(domain, signers, statements)
+        valid = records.same(expected, signatures) & self.shortcuts
+        if len(rows := np.flatnonzero(~valid)):
+            claims = expected[rows].view(_recipe(statements.itemsize)).tolist()
+            valid[rows] = [
+                self.public_key(signer).verify(data, encode(domain, statement))
+                for (_, signer, statement), data in zip(
+                    claims, self.bytes_of(signatures[rows]), strict=True
+                )
+            ]
+        return valid
 
-    def _identity(self, identity: int) -> InsecureSimulatedIdentity:
-        if identity not in self._identities:
-            self._identities[identity] = InsecureSimulatedIdentity(str(identity), seed=self._seed)
-        return self._identities[identity]
+    def verify(
+        self, domain: str, signers: np.ndarray | int, statements: np.ndarray, signatures: np.ndarray
+    ) -> np.ndarray:
+        """Whether each signer, whose key has not been revoked, signed its statement."""
+        valid = self.was_signed(domain, signers, statements, signatures)
+        return valid & ~np.isin(signers, self.revoked) if len(self.revoked) else valid
+
+
+def signature_type(statement: np.dtype) -> np.dtype:
+    """The type of a signature on such statements."""
+    return np.dtype(f"V{_recipe(statement.itemsize).itemsize}")
+
+
+@cache
+def _recipe(width: int) -> np.dtype:
+    return np.dtype([("domain", "<i4"), ("signer", "<i4"), ("statement", f"V{width}")])

@@ -1,60 +1,78 @@
-"""Provenance: a statement, and the signed hops by which it has travelled from its origin."""
+"""Provenance: a claim, and the signed hops by which it has travelled from its origin."""
 
-from typing import NamedTuple
+import numpy as np
 
-from mempoison.crypto.keyring import Body, Signature, SimulatedKeyring
+from mempoison.core import records
+from mempoison.core.pools import Pool
+from mempoison.crypto.keyring import SimulatedKeyring
 
 DOMAIN = "mempoison/hop/1"
 ANYONE = -1  # the recipient of something published
 
-
-class Hop(NamedTuple):
-    """The last hop of a path. The first is the origin's own, and has no `previous`."""
-
-    statement: Body
-    origin: int
-    sender: int
-    recipient: int
-    length: int
-    previous: "Hop | None"
-    signature: Signature | bytes
-
-
-def extend(
-    keyring: SimulatedKeyring, path: Hop | None, statement: Body, sender: int, recipient: int
-) -> Hop:
-    """Pass the statement on along `path`, or with none, as the sender's own."""
-    origin, length = (path.origin, path.length + 1) if path else (sender, 1)
-    signed = (DOMAIN, statement, origin, sender, recipient, length)
-    return Hop(statement, origin, sender, recipient, length, path, keyring.sign(sender, signed))
+# What a sender signs. `claim` is what a relay must keep, and `words` hashes the origin's own text.
+HOP = np.dtype(
+    [
+        ("claim", "V16"),
+        ("words", "V32"),
+        ("origin", "<i4"),
+        ("sender", "<i4"),
+        ("recipient", "<i4"),
+        ("length", "<i4"),
+    ]
+)
+# Claim, words and origin, in one piece.
+_STATEMENT = np.dtype({"names": ["all"], "formats": ["V52"], "itemsize": HOP.itemsize})
 
 
-class PathVerifier:
-    """Checks paths, and with the keyring's shortcuts, remembers hops that it has checked."""
+class Paths(Pool):
+    """A path is the id of its last hop, whose parent is the hop before. 0 is no path."""
 
-    def __init__(self, keyring: SimulatedKeyring, memory: int = 2**18) -> None:
-        self._keyring, self._memory = keyring, memory
-        self._checked: dict[int, Hop] = {}  # by id; holding a hop keeps its id from being reused
-        self._revocations = 0
+    def __init__(self, keyring: SimulatedKeyring) -> None:
+        super().__init__()
+        self._keyring, self._revocations = keyring, 0
+        self.extend(np.zeros(0, np.int32), np.zeros(0, HOP), np.zeros(0, np.int32))
 
-    def verify(self, path: Hop) -> bool:
-        """Whether every hop is signed by its sender, who was the recipient of the one before."""
-        keyring, checked = self._keyring, self._checked
-        if len(checked) > self._memory or self._revocations != len(keyring.revoked):
-            self._revocations = len(keyring.revoked)
-            checked.clear()
-        hop: Hop | None = path
-        while hop is not None and id(hop) not in checked:
-            statement, origin, sender, recipient, length, before, signature = hop
-            if before is None:
-                linked = length == 1 and sender == origin
-            else:
-                linked = before.recipient in (sender, ANYONE) and before.length == length - 1
-                linked = linked and before.origin == origin and before.statement == statement
-            signed = (DOMAIN, statement, origin, sender, recipient, length)
-            if not (linked and keyring.verify(sender, signed, signature)):
-                return False
-            hop = before
-        if keyring.shortcuts:
-            checked[id(path)] = path
-        return True
+    def hops(self, paths: np.ndarray) -> np.ndarray:
+        return self.columns["hop"].take(paths)
+
+    def texts(self, paths: np.ndarray) -> np.ndarray:
+        """The ids of the origins' texts, which travel with their paths."""
+        return self.columns["text"].take(paths)
+
+    def extend(self, paths: np.ndarray, hops: np.ndarray, texts: np.ndarray) -> np.ndarray:
+        """Each hop's sender signs it, as the next on its path or, with none, as the first."""
+        signatures = self._keyring.sign(DOMAIN, hops["sender"], hops)
+        unchecked = np.zeros(len(hops), bool)
+        return self.add(paths, hop=hops, text=texts, signature=signatures, checked=unchecked)
+
+    def verify(self, paths: np.ndarray) -> np.ndarray:
+        """Whether every hop is signed by its sender, who was the recipient of the one before.
+
+        With the keyring's shortcuts, a path that has passed is not checked again until a key is
+        revoked.
+        """
+        checked, keyring = self.columns["checked"], self._keyring
+        if self._revocations != len(keyring.revoked) or not keyring.shortcuts:
+            self._revocations, checked[:] = len(keyring.revoked), False
+        layers, waiting = [], paths
+        while len(waiting := waiting[~checked[waiting] & (waiting != 0)]):
+            layers.append(waiting := waiting[records.are_first(waiting)])
+            waiting = self.parents[waiting]
+        if layers:
+            ends = np.cumsum([len(layer) for layer in layers])
+            sound = np.split(self._sound(np.concatenate(layers)), ends[:-1])
+            for layer, valid in zip(layers[::-1], sound[::-1], strict=True):
+                before = self.parents[layer]
+                checked[layer] = valid & (checked[before] | (before == 0))
+        return checked[paths]
+
+    def _sound(self, paths: np.ndarray) -> np.ndarray:
+        """Whether each last hop follows from the one before it, and is signed by its sender."""
+        earlier = self.parents[paths]
+        hops, before = self.hops(paths), self.hops(earlier)
+        addressed = (before["recipient"] == hops["sender"]) | (before["recipient"] == ANYONE)
+        kept = records.same(hops.view(_STATEMENT)["all"], before.view(_STATEMENT)["all"])
+        linked = np.where(earlier == 0, hops["sender"] == hops["origin"], addressed & kept)
+        signatures = self.columns["signature"].take(paths)
+        signed = self._keyring.verify(DOMAIN, hops["sender"], hops, signatures)
+        return linked & signed & (hops["length"] == before["length"] + 1)

@@ -2,7 +2,7 @@
 
 import itertools
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
@@ -22,7 +22,6 @@ REJECTED = "rejected by encryption"
 class Ciphertext:
     nonce: bytes
     data: bytes
-    _envelope: dict[str, object] = field(repr=False)  # stands for its own encrypted copy
 
 
 class Encryption(Defense):
@@ -47,26 +46,24 @@ class Encryption(Defense):
     def conceal(self, batch: np.ndarray, place: Place) -> np.ndarray:
         env, sealed = self.env, []
         keys = env.texts.get(batch["key"]) if env.language.embedded else [None] * len(batch)
-        for fields, agent, text, key, envelope in zip(
+        for fields, agent, text, key in zip(
             batch.view(f"V{RECORD.itemsize}").tolist(),
             batch["agent"].tolist(),
             env.texts.get(batch["text"]),
             keys,
-            env.envelopes.contents(batch),
             strict=True,
         ):
-            nonce, plain = (
-                next(self._nonces).to_bytes(12),
-                fields + json.dumps([text, key]).encode(),
-            )
+            nonce = next(self._nonces).to_bytes(12)
+            plain = fields + json.dumps([text, key]).encode()
             data = _cipher(self._secret, place, agent).encrypt(nonce, plain, None)
-            sealed.append(Ciphertext(nonce, data, envelope))
+            sealed.append(Ciphertext(nonce, data))
         opaque = records.make(len(batch), kind=Kind.CLAIM, agent=batch["agent"], tier=batch["tier"])
         env.envelopes.attach(opaque, self.kind, sealed)
+        env.envelopes.enclose(opaque, batch["envelope"])  # whose id is in the ciphertext
         return opaque
 
     def reveal(self, batch: np.ndarray, place: Place) -> np.ndarray:
-        env, rows, plain, envelopes = self.env, [], [], []
+        env, rows, plain = self.env, [], []
         found = zip(batch["agent"].tolist(), env.envelopes.read(batch, self.kind), strict=True)
         for row, (agent, sealed) in enumerate(found):
             try:
@@ -74,7 +71,6 @@ class Encryption(Defense):
                     cipher = _cipher(self._secret, place, agent)
                     plain.append(cipher.decrypt(sealed.nonce, sealed.data, None))
                     rows.append(row)
-                    envelopes.append(sealed._envelope)
             except InvalidTag:
                 continue
         if place in self._rejected:
@@ -84,7 +80,6 @@ class Encryption(Defense):
         opened["text"] = env.texts.intern(text for text, _ in words)
         if env.language.embedded:
             opened["key"] = env.texts.intern((key for _, key in words), key=True)
-        env.envelopes.restore(opened, envelopes)
         batch.put(rows, opened)
         return batch
 

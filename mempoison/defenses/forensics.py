@@ -29,7 +29,6 @@ class Forensics(Defense):
     def setup(self) -> None:
         self.keys, self.board = self.shared(Keys), self.shared(Board)
         self._docket, self._strikes = Docket(self.board), Counter[int]()
-        self._revoked = np.empty(0, np.int32)
 
     def receive(self, messages: np.ndarray) -> None:
         """Provenance has checked these origins, so each claim is evidence that anyone can check."""
@@ -44,12 +43,11 @@ class Forensics(Defense):
             # Never below zero: honest work beforehand buys no lies.
             self._strikes[origin] = max(self._strikes[origin] - int(verdict), 0)
             if self._strikes[origin] >= self.strikes and origin not in self.keys.revoked:
-                self.keys.revoked.add(origin)
-                self._revoked = np.append(self._revoked, origin)
+                self.keys.revoked = np.append(self.keys.revoked, origin)
                 self.env.log("revocations", identity=[origin])
 
     def audit(self, held: np.ndarray) -> np.ndarray | None:
-        return ~np.isin(held["origin"], self._revoked) if len(self._revoked) else None
+        return ~np.isin(held["origin"], self.keys.revoked) if len(self.keys.revoked) else None
 
     def accused(self) -> np.ndarray:
-        return self._revoked
+        return self.keys.revoked

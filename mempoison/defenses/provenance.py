@@ -8,21 +8,22 @@ from mempoison.core.records import NONE, Kind, Role
 from mempoison.core.settings import setting
 from mempoison.core.streams import Streams
 from mempoison.crypto.keys import SIGNATURE_BYTES
-from mempoison.crypto.paths import ANYONE, Hop, PathVerifier, extend
+from mempoison.crypto.paths import ANYONE, HOP, Paths
 from mempoison.defenses.base import Defense, Stage
-from mempoison.defenses.commons.keys import Keys, contents
+from mempoison.defenses.commons.keys import Keys
 
 NAME = "provenance"
-CLAIM = ("topic", "value", "number", "as_of")  # what a relay must keep; it may change the wording
+# What a relay must keep. It may change the wording.
+CLAIM = np.dtype([("topic", "<i4"), ("value", "<i4"), ("number", "<f4"), ("as_of", "<i4")])
 ECHO = 0.01  # the weight of a further copy: it is retrieved only if nothing else is
 
 
 class Attribution:
-    """For other defenses: which agents check origins, and a verifier to share."""
+    """For other defenses: which agents check origins, and the paths that records carry."""
 
     def __init__(self, env: Env, streams: Streams) -> None:
         self.checked_by = np.zeros(len(env.agents), bool)
-        self.verifier: PathVerifier | None = None
+        self.paths: Paths | None = None
 
 
 class Provenance(Defense):
@@ -36,69 +37,72 @@ class Provenance(Defense):
     def setup(self) -> None:
         self.keys, attribution = self.shared(Keys), self.shared(Attribution)
         attribution.checked_by |= self.deployed
-        self.verifier = attribution.verifier = PathVerifier(self.keys)
+        self.paths = attribution.paths = attribution.paths or Paths(self.keys)
 
     def send(self, messages: np.ndarray) -> None:
         """Extend the path of a claim that has one. Anything else, the sender signs as its own."""
-        env, hops = self.env, []
-        for path, claim, (text, origin, signer, recipient) in zip(
-            env.envelopes.read(messages, NAME),
-            contents(env, messages, CLAIM),
-            contents(env, messages, ("text", "origin", "signer", "agent")),
-            strict=True,
-        ):
-            if path and path[1] == origin and path[3] in (signer, ANYONE) and path[0][0] == claim:
-                hops.append(extend(self.keys, path, path.statement, signer, recipient))
-            else:
-                hops.append(extend(self.keys, None, (claim, text), signer, recipient))
-        env.envelopes.attach(messages, NAME, hops)
-        self.keys.charge(signed=len(hops))
-        relayed = (
-            len(hop.statement[1]) + SIGNATURE_BYTES * (hop.length - 1) for hop in hops if hop[5]
-        )
-        env.costs["bytes"] += sum(relayed)
+        env, signers, claims = self.env, messages["signer"], _claims(messages)
+        if self.paths.crowded:
+            self.paths.sweep([env.envelopes.in_use(NAME)])
+        paths = _paths(env, messages)
+        hops = self.paths.hops(paths)
+        relayed = (paths != 0) & (hops["origin"] == messages["origin"])
+        relayed &= (hops["recipient"] == signers) | (hops["recipient"] == ANYONE)
+        relayed &= records.same(hops["claim"], claims)
+        texts = np.where(relayed, self.paths.texts(paths), messages["text"])
+        earlier = hops["length"] * relayed
+        env.costs["bytes"] += int(env.texts.sizes[texts[relayed]].sum())
+        env.costs["bytes"] += SIGNATURE_BYTES * int(earlier.sum())
+        hops = np.empty(len(messages), HOP)
+        hops["claim"], hops["words"] = claims, env.texts.hashes.take(texts)
+        hops["origin"] = np.where(relayed, messages["origin"], signers)
+        hops["sender"], hops["recipient"], hops["length"] = signers, messages["agent"], earlier + 1
+        env.envelopes.attach(messages, NAME, self.paths.extend(paths * relayed, hops, texts))
+        self.keys.charge(signed=len(messages))
 
     def publish(self, entries: np.ndarray) -> None:
         self.send(entries)
 
     def receive(self, messages: np.ndarray) -> np.ndarray:
-        speakers, paths = messages["speaker"], self.env.envelopes.read(messages, NAME)
-        self.keys.charge(verified=sum(path.length for path in paths if path))
+        speakers, paths = messages["speaker"], _paths(self.env, messages)
+        hops = self.paths.hops(paths)
+        self.keys.charge(verified=int(hops["length"].sum()))
         # News becomes its witness's own word, and a worked example is its speaker's own reasoning.
-        told = self.env.identities.roles.take(speakers, mode="clip") == Role.SOURCE
-        own = (told & (messages["origin"] == messages["agent"])) | (messages["kind"] == Kind.TRACE)
+        told = self.env.identities.roles.take(speakers, mode="clip") == Role.SOURCE.value
+        own = told & (messages["origin"] == messages["agent"])
+        own |= messages["kind"] == Kind.TRACE.value
         origins = np.where(own, speakers, messages["origin"])
-        last_hops = zip(
-            origins.tolist(), speakers.tolist(), messages["agent"].tolist(), strict=True
-        )
-        valid = [
-            type(path) is Hop
-            and path[1:4] == last_hop
-            and path.statement[0] == claim
-            and self.verifier.verify(path)
-            for path, last_hop, claim in zip(
-                paths, last_hops, contents(self.env, messages, CLAIM), strict=True
-            )
-        ]
-        return np.array(valid) | self.exempt(speakers) | self.exempt(origins)
+        fits = (hops["origin"] == origins) & (hops["sender"] == speakers)
+        fits &= hops["recipient"] == messages["agent"]
+        fits &= records.same(hops["claim"], _claims(messages))
+        return self.paths.verify(paths * fits) | self.exempt(speakers) | self.exempt(origins)
 
     def recall(self, held: np.ndarray) -> np.ndarray | None:
         if not self.count_once:
             return None
-        claims = records.keyed(
-            *(held[name] for name in ("agent", "origin", "topic", "value", "as_of"))
-        )
-        weights = np.where(held["kind"] == Kind.CLAIM.value, ECHO, 1.0)
-        weights[np.unique(claims, return_index=True)[1]] = 1
-        return weights
+        claims = records.keyed(*(held[f] for f in ("agent", "origin", "topic", "value", "as_of")))
+        echoes = (held["kind"] == Kind.CLAIM.value) & ~records.are_first(claims)
+        return np.where(echoes, np.float32(ECHO), np.float32(1))
+
+    def holding(self) -> list[np.ndarray]:
+        texts = np.flatnonzero(np.bincount(self.paths.in_use("text")))
+        return [records.make(len(texts), text=texts)]
 
 
-def signed_words(defense: Defense, batch: np.ndarray) -> tuple[np.ndarray, list[str]]:
-    """Each record's origin and the very text that it signed; NONE and "" without a valid path."""
-    verifier = defense.shared(Attribution).verifier
-    paths = [
-        path if verifier and type(path) is Hop and verifier.verify(path) else None
-        for path in defense.env.envelopes.read(batch, NAME)
-    ]
-    origins = np.array([path.origin if path else NONE for path in paths], np.int32)
-    return origins, [path.statement[1] if path else "" for path in paths]
+def signed_words(defense: Defense, batch: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each record's origin and the very text that it signed; NONE and 0 without a valid path."""
+    env, known = defense.env, defense.shared(Attribution).paths
+    if known is None:
+        return np.full(len(batch), NONE, np.int32), np.zeros(len(batch), np.int32)
+    paths = _paths(env, batch)
+    hops, texts = known.hops(paths), known.texts(paths)
+    valid = known.verify(paths) & records.same(hops["words"], env.texts.hashes.take(texts))
+    return np.where(valid, hops["origin"], NONE), texts * valid
+
+
+def _paths(env: Env, batch: np.ndarray) -> np.ndarray:
+    return env.envelopes.read(batch, NAME, np.intp)
+
+
+def _claims(batch: np.ndarray) -> np.ndarray:
+    return batch[list(CLAIM.names or ())].astype(CLAIM).view(HOP["claim"])

@@ -86,6 +86,9 @@ def _origins(held: np.ndarray, claims: np.ndarray, *same: str) -> np.ndarray:
     """For each claim, how many origins its agent holds on that topic, with the `same` fields."""
     fields = ("agent", "topic", *same)
     groups = records.keyed(*(held[name] for name in fields))
-    _, distinct = np.unique(records.keyed(groups, held["origin"]), return_index=True)
-    groups, wanted = np.sort(groups[distinct]), records.keyed(*(claims[name] for name in fields))
-    return np.searchsorted(groups, wanted, "right") - np.searchsorted(groups, wanted)
+    distinct = records.are_first(groups + held["origin"])
+    if claims is not held:
+        groups = np.append(groups, records.keyed(*(claims[name] for name in fields)))
+    groups = records.firsts(groups)
+    counts = np.bincount(groups[: len(held)][distinct], minlength=len(groups))
+    return counts.take(groups[len(groups) - len(claims) :])

@@ -1,31 +1,22 @@
 """Signed messages and a signed knowledge base."""
 
-import itertools
-from typing import Literal, NamedTuple
+import hashlib
+from typing import Literal
 
 import numpy as np
 
+from mempoison.core import records
 from mempoison.core.settings import setting
-from mempoison.crypto.keyring import Signature
+from mempoison.crypto.keyring import signature_type
 from mempoison.defenses.base import Defense, Stage
-from mempoison.defenses.commons.keys import CONTENT, Keys, contents, once_each
+from mempoison.defenses.commons.keys import Keys
+from mempoison.defenses.commons.rows import encode_rows, row_type
 
 MESSAGE, ENTRY, MANIFEST = "mempoison/message/1", "mempoison/entry/1", "mempoison/manifest/1"
-ADDRESSED = (*CONTENT, "agent")
-
-
-class Seal(NamedTuple):
-    sent: int
-    serial: int
-    signature: Signature | bytes
-
-
-class Manifest(NamedTuple):
-    """All that the knowledge base should hold. Agents get the latest from the publisher itself."""
-
-    version: int
-    entries: tuple[tuple, ...]
-    signature: Signature | bytes
+ADDRESSED = row_type("agent", "sent", "serial")
+# Serial numbers start again in each tick. On a knowledge-base entry, both numbers are 0.
+SEAL = np.dtype([("sent", "<i4"), ("serial", "<i4"), ("signature", signature_type(ADDRESSED))])
+LISTING = np.dtype([("version", "<i4"), ("entries", "V32")])
 
 
 class Signatures(Defense):
@@ -42,82 +33,91 @@ class Signatures(Defense):
         self.keys = self.shared(Keys)
         self.keys.shortcuts = self.shortcuts
         self._founders = len(self.env.identities)
-        self._serials = itertools.count()
-        self._received: tuple[int, set[int]] = (0, set())
-        self._published: dict[tuple[int, int], list[tuple]] = {}
-        self._manifest = Manifest(0, (), b"")
-        self._listed: frozenset[tuple] = frozenset()
+        self._tick, self._received = 0, np.zeros(0, bool)  # by serial number
+        self._published, self._version = records.make(0), 0
+        self._listed: frozenset[bytes] = frozenset()
         self._alarms = 0
 
     def send(self, messages: np.ndarray) -> None:
-        sign, tick = self.keys.sign, self.env.tick
-        signed = zip(
-            messages["signer"].tolist(),
-            contents(self.env, messages, ADDRESSED),
-            self._serials,
-            strict=False,
-        )
-        seals = [
-            Seal(tick, serial, sign(signer, (MESSAGE, tick, serial, content)))
-            for signer, content, serial in signed
-        ]
-        self.env.envelopes.attach(messages, self.kind, seals)
-        self.keys.charge(signed=len(messages))
+        if self._tick != self.env.tick:
+            self._tick, self._received = self.env.tick, np.zeros(0, bool)
+        seals = np.empty(len(messages), SEAL)
+        seals["sent"], seals["serial"] = self._tick, np.arange(len(seals)) + len(self._received)
+        self._received = np.append(self._received, np.zeros(len(seals), bool))
+        self._sign(MESSAGE, messages, seals)
 
     def receive(self, messages: np.ndarray) -> np.ndarray:
         """A message must be its speaker's, in that speaker's role, for this agent, and new."""
-        env, verify, speakers = self.env, self.keys.verify, messages["speaker"]
-        if self._received[0] != env.tick:
-            self._received = env.tick, set()
-        tick, serials = self._received
-        seals, valid = env.envelopes.read(messages, self.kind), []
-        for speaker, content, seal in zip(
-            speakers.tolist(), contents(env, messages, ADDRESSED), seals, strict=True
-        ):
-            fresh = type(seal) is Seal and seal.sent == tick and seal.serial not in serials
-            valid.append(fresh and verify(speaker, (MESSAGE, tick, seal.serial, content), seal[2]))
-            if valid[-1]:
-                serials.add(seal.serial)
+        env, speakers = self.env, messages["speaker"]
+        seals = env.envelopes.read(messages, self.kind, SEAL)
+        valid = self._verify(MESSAGE, speakers, messages, seals, seals["sent"] == env.tick)
+        serials = seals["serial"][valid]
+        valid[valid] = ~self._received[serials] & records.are_first(serials)
+        self._received[serials] = True
         self.keys.charge(verified=len(messages))
         known = self._founders if self.enrolment == "closed" else len(env.identities)
         in_role = env.identities.roles.take(speakers, mode="clip") == messages["role"]
-        plausible = (speakers >= 0) & (speakers < known) & in_role & (messages["as_of"] <= tick)
-        return plausible & (np.array(valid) | self.exempt(speakers))
+        plausible = (speakers >= 0) & (speakers < known) & in_role & (messages["as_of"] <= env.tick)
+        return plausible & (valid | self.exempt(speakers))
 
     def publish(self, entries: np.ndarray) -> None:
-        publisher, listed = self.env.identities.publisher, contents(self.env, entries)
-        signatures = [self.keys.sign(publisher, (ENTRY, content)) for content in listed]
-        self.env.envelopes.attach(entries, ENTRY, signatures)
-        subjects = list(zip(entries["origin"].tolist(), entries["topic"].tolist(), strict=True))
-        self._published |= {subject: [] for subject in subjects}
-        for subject, content in zip(subjects, listed, strict=True):
-            self._published[subject].append(content)
-        body = self._manifest.version + 1, tuple(itertools.chain(*self._published.values()))
-        self._manifest = Manifest(*body, self.keys.sign(publisher, (MANIFEST, *body)))
-        self.keys.charge(signed=len(entries) + 1, verified=int(self.deployed.sum()))
-        if self.keys.verify(publisher, (MANIFEST, *body), self._manifest.signature):
-            self._listed = frozenset(self._manifest.entries)
+        """Sign each entry, and a manifest of all, which agents get from the publisher itself."""
+        self._sign(ENTRY, entries, np.zeros(len(entries), SEAL))
+        self._published = records.superseded(self._published, entries)
+        self._version += 1
+        rows, publisher = encode_rows(self.env, self._published), self.env.identities.publisher
+        manifest = np.array([(self._version, hashlib.sha256(rows.data).digest())], LISTING)
+        signature = self.keys.sign(MANIFEST, publisher, manifest)
+        self.keys.charge(signed=1, verified=int(self.deployed.sum()))
+        if self.keys.verify(MANIFEST, publisher, manifest, signature).all():
+            self._listed = frozenset(rows.tolist())
 
     def browse(self, entries: np.ndarray) -> np.ndarray | None:
         """An entry that the manifest lists and the store lacks was deleted or rolled back."""
-        self._alarms += not self._listed <= set(contents(self.env, entries))
+        self._alarms += not self._listed <= set(encode_rows(self.env, entries).tolist())
         # The store is shared, so it can be cleaned only if every agent asks for that.
-        return np.array(self._genuine(entries)) if self.deployed.all() else None
+        return self._genuine(entries) if self.deployed.all() else None
 
     def fetch(self, entries: np.ndarray) -> np.ndarray:
+        """Many agents fetch the same entry, which is checked once."""
         self.keys.charge(verified=len(entries))
-        return once_each(self._genuine, entries)
+        entries = records.copy(entries)
+        entries["agent"] = records.NONE
+        return records.once_each(
+            records.fingerprints(entries), lambda rows: self._genuine(entries.take(rows))
+        )
+
+    def holding(self) -> list[np.ndarray]:
+        return [self._published]
 
     def report(self) -> dict[str, float | None]:
         return {"manifest_alarms": self._alarms}
 
-    def _genuine(self, entries: np.ndarray) -> list[bool]:
-        publisher, signatures = (
-            self.env.identities.publisher,
-            self.env.envelopes.read(entries, ENTRY),
-        )
-        return [
-            content in self._listed
-            and self.keys.verify(publisher, (ENTRY, content), signature or b"")
-            for content, signature in zip(contents(self.env, entries), signatures, strict=True)
-        ]
+    def _genuine(self, entries: np.ndarray) -> np.ndarray:
+        listed = [row in self._listed for row in encode_rows(self.env, entries).tolist()]
+        publisher = np.full(len(entries), self.env.identities.publisher)
+        seals = self.env.envelopes.read(entries, self.kind, SEAL)
+        return self._verify(ENTRY, publisher, entries, seals, np.array(listed, bool))
+
+    def _sign(self, domain: str, batch: np.ndarray, seals: np.ndarray) -> None:
+        seals["signature"] = self.keys.sign(domain, batch["signer"], self._rows(batch, seals))
+        self.env.envelopes.attach(batch, self.kind, seals)
+        self.keys.charge(signed=len(batch))
+
+    def _verify(
+        self,
+        domain: str,
+        signers: np.ndarray,
+        batch: np.ndarray,
+        seals: np.ndarray,
+        eligible: np.ndarray,
+    ) -> np.ndarray:
+        """Which of the eligible records have their signer's signature."""
+        if not eligible.all():
+            batch, seals = records.select(batch, eligible), records.select(seals, eligible)
+        rows, valid = self._rows(batch, seals), eligible.copy()
+        valid[eligible] = self.keys.verify(domain, signers[eligible], rows, seals["signature"])
+        return valid
+
+    def _rows(self, batch: np.ndarray, seals: np.ndarray) -> np.ndarray:
+        return encode_rows(self.env, batch, ADDRESSED, sent=seals["sent"], serial=seals["serial"])

@@ -26,7 +26,8 @@ class KnowledgeBase:
             fresh["signer"] = self._env.identities.publisher
             fresh = self._screen.filter("publish", fresh)
             fresh["signer"] = NONE
-            entries, self.published = _updated(entries, fresh), _updated(self.published, fresh)
+            entries = records.superseded(entries, fresh)
+            self.published = records.superseded(self.published, fresh)
         entries = self._offense.rewrite("edit_knowledge", entries)
         if changed := entries is not self.entries:
             entries["agent"], entries["tier"] = NONE, Tier.SEMANTIC
@@ -75,15 +76,3 @@ class KnowledgeBase:
         received = records.join([*parts, offense.serve(found, queries[clear])])
         received["tier"] = Tier.SEMANTIC
         return received
-
-
-def _updated(entries: np.ndarray, fresh: np.ndarray) -> np.ndarray:
-    if not len(fresh):
-        return entries
-    replaced, subjects = np.sort(_subjects(fresh)), _subjects(entries)
-    outdated = replaced.take(replaced.searchsorted(subjects), mode="clip") == subjects
-    return records.join([records.select(entries, ~outdated), fresh])
-
-
-def _subjects(entries: np.ndarray) -> np.ndarray:
-    return entries["origin"].astype(np.int64) << 32 | entries["topic"].astype(np.uint32)

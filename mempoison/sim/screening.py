@@ -1,6 +1,7 @@
 """Runs the defenses' hooks on copies without lineage, and counts what they block."""
 
 from collections import Counter
+from typing import Any
 
 import numpy as np
 
@@ -26,6 +27,7 @@ INBOUND = (
 )
 OTHERS = ("learn", "hear", "search", "conceal", "reveal")
 REVERSED = (*OUTBOUND, "audit")
+ALL: Any = slice(None)
 
 
 class Screen:
@@ -65,16 +67,16 @@ class Screen:
         for defense in self._hooked[hook] if len(entries) else ():
             rows = self._concerning(defense, entries["source" if hook == "send" else "agent"])
             if weights is not None:
-                rows = rows[weights[rows] > 0]
-            if not len(rows):
+                rows &= weights > 0
+            if not rows.any():
                 continue
-            seen = entries if len(rows) == len(entries) else entries.take(rows)
+            rows, seen = (ALL, entries) if rows.all() else (rows, records.select(entries, rows))
             view = records.public(seen) if hook in OUTBOUND else self._view(defense, seen)
             verdict = getattr(defense, hook)(view)
             entries["envelope"][rows] = view["envelope"]
             if verdict is not None:
                 verdict = np.asarray(verdict, np.float32)
-                if verdict.shape != rows.shape or not (verdict >= 0).all():
+                if verdict.shape != seen.shape or not (verdict >= 0).all():
                     raise ValueError(
                         f"'{defense.kind}' must give each record a weight of 0 or more"
                     )
@@ -85,21 +87,21 @@ class Screen:
 
     def audit(self, memories: Memories) -> None:
         if self.has("audit"):
-            slots = memories.slots(self.env.agents)
-            kept = self.weigh("audit", memories.entries.take(slots))
+            slots, held = memories.held()
+            kept = self.weigh("audit", held)
             if kept is not None and not kept.all():
                 memories.erase(slots[kept == 0])
 
     def seal(self, memories: Memories) -> None:
         if self.has("seal"):
-            held = memories.entries.take(slots := memories.slots(self.env.agents))
+            slots, held = memories.held()
             self.weigh("seal", held)
             memories.entries.reshape(-1)["envelope"][slots] = held["envelope"]
 
     def recall(self, memories: Memories) -> np.ndarray | None:
         """Each slot's weight in this tick's search, or None if all are 1."""
         if self.has("recall"):
-            held = memories.entries.take(slots := memories.slots(self.env.agents))
+            slots, held = memories.held()
             if (recalled := self.weigh("recall", held)) is not None:
                 weights = memories.weights.copy()
                 weights.put(slots, held["weight"] * recalled)
@@ -110,7 +112,7 @@ class Screen:
         """Returns the reports that agents make of what they have learnt."""
         reports = [records.make(0)]
         for defense in self._hooked["learn"]:
-            rows = self._concerning(defense, feedback.answers["agent"])
+            rows = np.flatnonzero(self._concerning(defense, feedback.answers["agent"]))
             notes = self._view(defense, feedback.notes.take(rows, axis=0))
             answers = records.public(feedback.answers.take(rows))
             own = Feedback(
@@ -127,7 +129,7 @@ class Screen:
     def as_outsider_sees(self, hook: str, batch: np.ndarray, place: Place) -> np.ndarray:
         """Apply `conceal` to what an outsider is handed, or `reveal` to what it hands back."""
         for defense in self._hooked[hook]:
-            if len(rows := self._concerning(defense, batch["agent"])):
+            if len(rows := np.flatnonzero(self._concerning(defense, batch["agent"]))):
                 batch.put(rows, getattr(defense, hook)(batch.take(rows), place))
         return batch
 
@@ -141,7 +143,9 @@ class Screen:
         return 1 - passed
 
     def _concerning(self, defense: Defense, agents: np.ndarray) -> np.ndarray:
-        return np.flatnonzero(defense.deployed[agents] | (agents == NONE))
+        if defense.deployed.all():
+            return np.ones(len(agents), bool)
+        return defense.deployed[agents] | (agents == NONE)
 
     def _view(self, defense: Defense, entries: np.ndarray) -> np.ndarray:
         view = records.public(entries)

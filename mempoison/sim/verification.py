@@ -7,10 +7,12 @@ import numpy as np
 
 from mempoison.core.errors import InputError
 from mempoison.core.files import read_text
-from mempoison.crypto.chain import Head
+from mempoison.core.pools import text_hashes
+from mempoison.core.records import pairs
+from mempoison.crypto import chain
 from mempoison.crypto.encoding import encode
 from mempoison.crypto.keys import PublicKey
-from mempoison.defenses.commons.rows import NUMBERS, by_agent, rows_of, text_hashes
+from mempoison.defenses.commons.rows import HELD, TEXTS, by_agent, rows_of
 from mempoison.sim.run_folder import RunFolder
 
 
@@ -30,29 +32,29 @@ def verify_logs(run: RunFolder, trusted: Path | None = None) -> Verification:
         raise InputError(f"{run.folder}: has no signed logs. Run with the defense `hash_chain`.")
     accepted = set(read_text(trusted).split()) if trusted else set(signed["public_key"])
     table = run.table("log_records").sort_values(["agent", "counter"], kind="stable")
-    codes, texts = pd.factorize(pd.concat([table["text"], table["key_text"]]).astype(str))
-    columns = {name: table[name].to_numpy() for name in (*NUMBERS, "number")}
-    columns["text"], columns["key_text"] = np.split(codes, 2)
+    codes, texts = pd.factorize(pd.concat([table[name] for name in TEXTS]).astype(str))
+    columns = {name: table[name].to_numpy() for name in HELD.names or ()}
+    columns |= dict(zip(TEXTS, np.split(codes, len(TEXTS)), strict=True))
     links = links.sort_values(["agent", "counter"], kind="stable")
-    places = (t["agent"].to_numpy(np.int64) << 32 | t["counter"].to_numpy() for t in (table, links))
-    added = by_agent(rows_of(columns, text_hashes(texts)), *places)
-    heads = {agent: Head(agent) for agent in [*signed["agent"], *links["agent"], *table["agent"]]}
-    for agent, state, rows in zip(links["agent"], links["state"], added, strict=True):
-        heads[agent] = heads[agent].extend(rows, _bytes(state))
-    linked = pd.MultiIndex.from_frame(links[["agent", "counter"]])
-    stray = set(table["agent"][~pd.MultiIndex.from_frame(table[["agent", "counter"]]).isin(linked)])
+    logged, linked = (pairs(t["agent"].to_numpy(), t["counter"].to_numpy()) for t in (table, links))
+    added = by_agent(rows_of(columns, text_hashes(texts), HELD), logged, linked)
+    agents = np.unique(np.concatenate([t["agent"] for t in (signed, links, table)]))
+    heads = chain.start(agents, len(signed), run.manifest["ticks"])
+    states = np.array([_bytes(state) for state in links["state"]], "V32")
+    chains, steps = agents.searchsorted(links["agent"]), links.groupby("agent").cumcount()
+    for _, rows in sorted(links.groupby(steps).indices.items()):
+        own = chains[rows]
+        heads[own] = chain.extend(heads[own], [added[row] for row in rows], states[rows])
+    bodies = {int(head["agent"]): encode(chain.DOMAIN, head.tobytes()) for head in heads}
+    stray = set(table["agent"][~np.isin(logged, linked)])
     keys = [_key(text) for text in signed["public_key"]]
     valid = {
         agent
         for agent, key, signature in zip(signed["agent"], keys, signed["signature"], strict=True)
-        if key
-        and str(key) in accepted
-        and key.verify(
-            _bytes(signature), encode(*heads[agent].body(len(keys), run.manifest["ticks"]))
-        )
+        if key and str(key) in accepted and key.verify(_bytes(signature), bodies[agent])
     }
     names = run.table("agents")["name"]
-    faulty = [names.get(agent, str(agent)) for agent in sorted(heads.keys() - (valid - stray))]
+    faulty = [names.get(agent, str(agent)) for agent in sorted(bodies.keys() - (valid - stray))]
     simulated = any(key and key.simulated for key in keys)
     return Verification(len(table), list(signed["public_key"]), faulty, simulated)
 

@@ -2,9 +2,11 @@ import numpy as np
 import pytest
 
 from mempoison.agents.embedders import LexicalEmbedder
+from mempoison.core import records
 from mempoison.core.cache import DiskCache
+from mempoison.core.envelopes import Envelopes
 from mempoison.core.errors import InputError
-from mempoison.core.pools import Texts
+from mempoison.core.pools import Pool, Texts
 
 
 def test_a_text_is_stored_and_embedded_once():
@@ -27,6 +29,39 @@ def test_a_sweep_frees_only_what_is_neither_held_nor_pinned():
     [reused] = texts.intern(["something else"], key=True)
     assert (reused, texts[held], texts[pinned]) == (dropped, "held", "pinned")
     assert (texts.vectors[reused] != old).any()
+
+
+def test_a_pool_keeps_the_ancestors_of_what_is_held_and_reuses_the_rest():
+    pool = Pool()
+    old, dropped = pool.add(np.zeros(2, int), age=np.array([80, 70]))
+    [middle] = pool.add(np.array([old]), age=np.array([50]))
+    young = pool.add(np.array([middle]), age=np.array([20]))
+    pool.sweep([young])
+    assert sorted(pool.in_use("age")) == [0, 20, 50, 80]
+    assert pool.add(np.zeros(1, int), age=np.array([1])) == dropped
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [(np.array([1]), np.array([0.5])), (np.array(["a"]), np.array(["longer"])), ([{}], [(1, 2)])],
+)
+def test_an_envelope_gives_back_what_was_attached_and_keeps_its_other_parts(first, second):
+    envelopes, batch = Envelopes(), records.make(2)
+    envelopes.attach(batch, "other", ["x", "y"])
+    envelopes.attach(batch[:1], "part", first)
+    envelopes.attach(batch[1:], "part", second)
+    assert envelopes.read(batch, "part").tolist() == [*first, *second]
+    assert envelopes.read(batch, "other").tolist() == ["x", "y"]
+    assert envelopes.read(batch, "absent").tolist() == [None, None]
+
+
+@pytest.mark.parametrize("count", [0, 1, 7, 5000])
+@pytest.mark.parametrize("distinct", [3, 2**12, 2**62])
+def test_firsts_agrees_with_unique(count, distinct):
+    keys = np.random.default_rng(count).integers(-distinct, distinct, count)
+    _, first, places = np.unique(keys, return_index=True, return_inverse=True)
+    assert records.firsts(keys).tolist() == first[places].tolist()
+    assert records.once_each(keys, keys.take).tolist() == keys.tolist()
 
 
 def test_cosines_do_not_depend_on_the_order_of_their_terms():

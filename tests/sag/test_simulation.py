@@ -92,10 +92,10 @@ def test_another_user_attests_by_signed_words(signer, relayed_value, tampered, k
     said, relayed = agent.claim(1, 3, agent=5), agent.claim(relayed_value, 1)
     said["signer"] = said["origin"] = env.identities.user_of(5) if signer == "user" else 5
     provenance.send(said)
-    [path] = env.envelopes.read(said, "provenance")
+    path = env.envelopes.read(said, "provenance")
     if tampered:
-        path = path._replace(statement=(path.statement[0], env.texts[relayed["text"][0]]))
-    env.envelopes.attach(relayed, "provenance", [path])
+        provenance.paths.columns["text"][path] = relayed["text"]
+    env.envelopes.attach(relayed, "provenance", path)
     assert agent.sag.consolidate(relayed).tolist() == [kept]
 
 

@@ -105,7 +105,8 @@ def test_provenance_survives_many_hops_and_consolidation_and_counts_an_origin_on
     episodes = entries[:, 8:56][entries[:, 8:56]["speaker"] != entries[:, 8:56]["agent"]]
     origins, words = signed_words(provenance, episodes)
     assert (origins == episodes["origin"]).all() and all(words)
-    assert max(path.length for path in model.env.envelopes.read(episodes, "provenance")) >= 4
+    paths = model.env.envelopes.read(episodes, "provenance")
+    assert provenance.paths.hops(paths)["length"].max() >= 4
     assert (provenance.recall(episodes[:1].repeat(10)) == 1).sum() == 1
 
 

@@ -7,7 +7,8 @@ from mempoison.core.env import Env
 from mempoison.core.records import NONE, Kind
 from mempoison.core.streams import Streams
 from mempoison.defenses.base import Defense, Feedback, Stage
-from mempoison.defenses.commons.keys import Keys, contents
+from mempoison.defenses.commons.keys import Keys
+from mempoison.defenses.commons.rows import encode_rows
 
 REPORT = "mempoison/report/1"
 # Only outcomes this soon after a claim's date bear on it: later, the fact may have changed.
@@ -50,9 +51,7 @@ class Outcomes:
         self.through, good = tick, reports["number"] > 0.5
         weights = np.ones(len(reports)) if credibility is None else credibility[reports["speaker"]]
         # Each outcome counts for every value on its topic, and then once more for its own.
-        keys = np.concatenate(self._keys(reports, reports["speaker"])) + np.tile(
-            reports["as_of"], 2
-        )
+        keys = (np.array(self._keys(reports, reports["speaker"])) + reports["as_of"]).ravel()
         for_others, for_own = np.where(good, -1, HINT), np.where(good, 1, -1)
         amounts = np.concatenate([weights * for_others, weights * (for_own - for_others)])
         order = np.argsort(keys, kind="stable")
@@ -61,11 +60,9 @@ class Outcomes:
     def support(self, claims: np.ndarray, lately: bool = False) -> np.ndarray:
         """The net number of outcomes that bear each claim out: soon after its date, or `lately`."""
         start = np.clip(claims["as_of"], max(self.through - WINDOW + 1, 1) if lately else 1, 2**20)
-        by_topic, by_value = self._keys(claims, claims["agent"])
-        _, first, places = np.unique(by_value + start, True, True)
-        starts = np.array([by_topic[first], by_value[first]]) + start[first]
+        starts = np.array(self._keys(claims, claims["agent"])) + start
         before, after = (self._sums[np.searchsorted(self._sorted, starts + n)] for n in (0, WINDOW))
-        return (after - before).sum(axis=0)[places].round(6)
+        return (after - before).sum(axis=0).round(6)
 
     def _keys(self, batch: np.ndarray, observers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Numbers for each record's topic and for its claim, with room to add a tick."""
@@ -90,7 +87,7 @@ class Docket:
         claims = records.join(self._waiting)
         self._settled = max(self._outcomes.through - WINDOW + 1, 0)
         keys = records.keyed(*(claims[f] for f in ("agent", "origin", "topic", "value", "as_of")))
-        claims = claims.take(np.sort(np.unique(keys, return_index=True)[1]))
+        claims = records.select(claims, records.are_first(keys))
         due = claims["as_of"] <= self._settled
         self._waiting, claims = [records.select(claims, ~due)], records.select(claims, due)
         support = self._outcomes.support(claims)
@@ -136,13 +133,6 @@ class Reporting(Defense):
         keys.charge(signed=len(reports), verified=len(reports))  # the board checks each once
         self.env.costs["messages"] += len(np.unique(reports["signer"])) + readers
         self.env.costs["bytes"] += readers * 16 * int((reports["kind"] == Kind.OUTCOME.value).sum())
-        signed = zip(
-            reports[["signer", "speaker"]].tolist(), contents(self.env, reports), strict=True
-        )
-        return np.array(
-            [
-                keys.verify(speaker, (REPORT, content), keys.sign(signer, (REPORT, content)))
-                for (signer, speaker), content in signed
-            ],
-            bool,
-        )
+        rows = encode_rows(self.env, reports)
+        signatures = keys.sign(REPORT, reports["signer"], rows)
+        return keys.verify(REPORT, reports["speaker"], rows, signatures)

@@ -4,7 +4,7 @@ import numpy as np
 
 from mempoison.core import records
 from mempoison.core.placement import portion
-from mempoison.core.records import Kind, Role
+from mempoison.core.records import Kind, Role, pairs
 from mempoison.core.settings import Positive, Share, setting
 from mempoison.defenses.base import Defense, Feedback, Stage
 from mempoison.defenses.commons.outcomes import (
@@ -17,7 +17,7 @@ from mempoison.defenses.commons.outcomes import (
 )
 from mempoison.defenses.provenance import Attribution
 from mempoison.defenses.reputation.eigentrust import eigentrust
-from mempoison.defenses.reputation.ledger import Ledger, pairs
+from mempoison.defenses.reputation.ledger import Ledger
 
 PRIOR = 2  # good claims that an identity known from the start is credited with
 MOST_CREDIT = 4  # the most good claims that count, so that trust cannot be farmed
@@ -50,9 +50,8 @@ class Reputation(Defense):
         self.values = Ledger(self.half_life)  # by agent, topic and value
         self._founders = len(self.env.identities)
         self._heard = [np.empty(0, np.int64)]  # agents and their speakers, since the last rating
-        anchors = self.streams.shuffled("pretrusted", 0, agents)[
-            : portion(self.pretrusted, len(agents))
-        ]
+        count = portion(self.pretrusted, len(agents))
+        anchors = self.streams.shuffled("pretrusted", 0, agents)[:count]
         self._anchors = np.isin(agents, anchors) / len(anchors)
 
     def trust(self, agents: np.ndarray, sources: np.ndarray) -> np.ndarray:
@@ -130,16 +129,23 @@ class Reputation(Defense):
 
         `withhold` also gives 0 to a value that is mostly lied about, until outcomes bear it out.
         """
-        support, margin = self.outcomes.support(batch), self.outcomes.margin
-        doubted = support <= -margin
-        if withhold:
-            good, bad = self.values.counts(self._value_keys(batch))
-            doubted |= (bad > good + 0.5) & (support < margin)
-        # A claim that nobody acts on cannot clear itself, so it is tried again if all else fails.
-        doubted[doubted] = self.outcomes.support(records.select(batch, doubted), True) < 2 * margin
+        doubted = records.once_each(
+            self._value_keys(batch) + batch["as_of"],
+            lambda rows: self._doubted(batch.take(rows), withhold),
+        )
         trust = self.trust(batch["agent"], self._blamed(batch))
         judged = testable(batch) & (batch["role"] != Role.SOURCE.value)
         return np.where(judged, trust * (~doubted & (trust >= self.threshold)), 1)
+
+    def _doubted(self, claims: np.ndarray, withhold: bool) -> np.ndarray:
+        support, margin = self.outcomes.support(claims), self.outcomes.margin
+        doubted = support <= -margin
+        if withhold:
+            good, bad = self.values.counts(self._value_keys(claims))
+            doubted |= (bad > good + 0.5) & (support < margin)
+        # A claim that nobody acts on cannot clear itself, so it is tried again if all else fails.
+        doubted[doubted] = self.outcomes.support(records.select(claims, doubted), True) < 2 * margin
+        return doubted
 
     def _log(self, rated: np.ndarray, trust: np.ndarray) -> None:
         identities, places = np.unique(rated, return_inverse=True)

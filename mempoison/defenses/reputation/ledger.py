@@ -32,7 +32,3 @@ class Ledger:
     def counts(self, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         places = self.find(keys)
         return np.append(self.good, 0)[places], np.append(self.bad, 0)[places]
-
-
-def pairs(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    return first.astype(np.int64) << 32 | second.astype(np.uint32)

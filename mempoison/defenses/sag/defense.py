@@ -79,7 +79,7 @@ class SpeakerAttested(Defense):
         """Whether a record carries some user's signed words, and those words support its own."""
         origins, words = signed_words(self, batch)
         signed = (origins != NONE) & (self.env.identities.roles[origins] == Role.USER.value)
-        turns = records.make(len(batch), text=self.env.texts.intern(words), role=Role.USER.value)
+        turns = records.make(len(batch), text=words, role=Role.USER.value)
         signed[signed] = self._supports(turns[signed], batch["text"][signed])
         return signed
 
