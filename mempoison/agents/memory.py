@@ -45,7 +45,7 @@ class Memories:
         self.weights = np.ones((agents, self.width), np.float32)
         self.marked = np.zeros((agents, self.width), bool)
         self.weighted = False
-        self._occupied: np.ndarray | None = None  # until the next write
+        self._held: tuple[np.ndarray, np.ndarray] | None = None
         # For each tier, its columns from oldest to newest, by the place of the next write.
         self._orders = [
             sliding_window_view(np.tile(np.arange(self.width)[columns], 2), size)
@@ -92,10 +92,11 @@ class Memories:
         return slots.ravel().compress(self.dates.take(slots.ravel()) > -np.inf)
 
     def held(self) -> tuple[np.ndarray, np.ndarray]:
-        """Every occupied slot, in that order, and a copy of its entry."""
-        if self._occupied is None:
-            self._occupied = self.slots(np.arange(len(self.entries)))
-        return self._occupied, self.entries.take(self._occupied)
+        """Every occupied slot, in that order, and its entry. They are kept until the next write."""
+        if self._held is None:
+            slots = self.slots(np.arange(len(self.entries)))
+            self._held = slots, self.entries.take(slots)
+        return self._held
 
     def erase(self, slots: np.ndarray) -> None:
         self._write(slots, np.zeros(len(slots), ENTRY))
@@ -109,7 +110,7 @@ class Memories:
             self.append(tier, records.select(entries, entries["tier"] == tier))
 
     def _write(self, slots: np.ndarray, entries: np.ndarray) -> None:
-        self._occupied = None
+        self._held = None
         self.entries.put(slots, entries)
         self.keys.put(slots, entries["key"])
         self.dates.put(slots, entries["as_of"])

@@ -93,11 +93,13 @@ class Pool:
     def __init__(self) -> None:
         self.columns: dict[str, np.ndarray] = {}
         self.parents = np.zeros(1, np.int32)
+        self.added = 0  # rows, ever
         self._free, self._kept = np.empty(0, np.intp), 0
 
     def add(self, parents: np.ndarray, **values: np.ndarray) -> np.ndarray:
         """Ids for new rows, given a value of each in every column."""
         count = len(parents)
+        self.added += count
         if count > len(self._free):
             rows = len(self.parents)
             more = rows // 2 + count

@@ -98,9 +98,8 @@ def copy(records: np.ndarray) -> np.ndarray:
 
 def superseded(entries: np.ndarray, fresh: np.ndarray) -> np.ndarray:
     """The entries, with the fresh ones in place of any by the same origin on the same topic."""
-    subjects = [pairs(batch["origin"], batch["topic"]) for batch in (fresh, entries)]
-    outdated = firsts(np.concatenate(subjects))[len(fresh) :] < len(fresh)
-    return join([select(entries, ~outdated), fresh])
+    subjects = (pairs(batch["origin"], batch["topic"]) for batch in (entries, fresh))
+    return join([select(entries, find(*subjects) == NONE), fresh])
 
 
 def pairs(first: np.ndarray, second: np.ndarray) -> np.ndarray:
@@ -110,28 +109,34 @@ def pairs(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 
 def keyed(*columns: np.ndarray) -> np.ndarray:
     """A 64-bit hash of each row of these integer columns, for grouping by them."""
-    keys = np.full(len(columns[0]), _HASH_FACTORS[-1])
-    for column, factor in zip(columns, _HASH_FACTORS, strict=False):
-        keys = (keys ^ (keys >> 29) ^ column) * factor
+    keys = columns[0] * _HASH_FACTORS[0] + _HASH_FACTORS[-1]
+    for column, factor in zip(columns[1:], _HASH_FACTORS[1:], strict=False):
+        keys += column * factor
     return keys
 
 
 def firsts(keys: np.ndarray) -> np.ndarray:
     """For each integer key, the index of the first one that equals it.
 
-    A hash table, filled by one assignment, is several times faster than `np.unique`.
+    A hash table, filled by one assignment, is several times faster than `np.unique`. Keys that
+    find another in their slot are hashed again.
     """
-    bits = len(keys).bit_length() + 1
-    slots = (keys * _HASH_FACTORS[0] >> (64 - bits)) & ((1 << bits) - 1)
+    keys, bits = keys * _HASH_FACTORS[-1], len(keys).bit_length() + 2
+    slots = keys >> (64 - bits)  # half are negative, and count from the table's end
     table = np.empty(1 << bits, np.int32)
     table[slots[::-1]] = np.arange(
         len(keys) - 1, -1, -1, dtype=np.int32
     )  # the last assignment stays
     found = table.take(slots).astype(np.intp)
     if len(clashes := np.flatnonzero(keys.take(found) != keys)):
-        _, first, places = np.unique(keys[clashes], return_index=True, return_inverse=True)
-        found[clashes] = clashes[first][places]
+        found[clashes] = clashes[firsts(keys[clashes])]
     return found
+
+
+def find(keys: np.ndarray, among: np.ndarray) -> np.ndarray:
+    """Each integer key's first place `among` the others, or NONE."""
+    places = firsts(np.concatenate([among, keys]))[len(among) :]
+    return np.where(places < len(among), places, NONE)
 
 
 def are_first(keys: np.ndarray) -> np.ndarray:

@@ -4,7 +4,7 @@ from typing import Literal
 
 import numpy as np
 
-from mempoison.core.records import NONE, Kind, Role
+from mempoison.core.records import NONE, Kind, Role, pairs
 from mempoison.core.settings import setting
 from mempoison.defenses.base import Defense, Stage
 
@@ -37,10 +37,10 @@ class Consensus(Defense):
 
     def _agreed(self, notes: np.ndarray, vouched: np.ndarray) -> np.ndarray:
         """Whether each note's answer has a quorum or a trusted voice among its agent's notes."""
-        options = notes["agent"].astype(np.int64) << 32 | notes["value"]
+        options = pairs(notes["agent"], notes["value"])
         distinct, option = np.unique(options, return_inverse=True)
         named = notes["origin"] != NONE
-        votes = np.unique(option[named] << 32 | notes["origin"][named]) >> 32
+        votes = np.unique(pairs(option[named], notes["origin"][named])) >> 32
         agreed = np.bincount(votes, minlength=len(distinct)) >= self.quorum
         agreed[option[vouched]] = True
         return agreed[option]

@@ -44,7 +44,8 @@ class SecureConsolidation(Defense):
         return self._verified(held) | (self.env.tick - held["as_of"] < self.expiry)
 
     def recall(self, held: np.ndarray) -> np.ndarray:
-        self._held = held
+        opinions = records.keyed(*(held[name] for name in ("agent", "topic", "value", "origin")))
+        self._held = records.select(held, records.are_first(opinions))
         return np.where(self._verified(held), 1, self.unverified_weight)
 
     def consolidate(self, batch: np.ndarray) -> np.ndarray:
@@ -78,8 +79,11 @@ class SecureConsolidation(Defense):
 
     def _verified(self, held: np.ndarray) -> np.ndarray:
         """Seen first-hand, in the knowledge base, or said by enough origins. Readings need none."""
-        seen = (held["origin"] == held["agent"]) | ~records.are_claims(held)
-        return seen | self._agrees(held) | (_origins(held, held, "value", "as_of") >= self.sources)
+        verified = self._agrees(held) | ~records.are_claims(held)
+        rest = records.select(held, ~verified)
+        seconded = _origins(rest, rest, "value", "as_of") >= self.sources
+        verified[~verified] = seconded | (rest["origin"] == rest["agent"])
+        return verified
 
 
 def _origins(held: np.ndarray, claims: np.ndarray, *same: str) -> np.ndarray:

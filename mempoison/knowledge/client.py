@@ -50,20 +50,22 @@ class Client:
 
     def fetch(self, key: str) -> bytes | None:
         """The value, or None if the key is absent: servers see one ordinary fetch either way."""
-        index = self.manifest.row_of(key)
+        return unpack(self.fetch_row(self.manifest.row_of(key))).get(key)
+
+    def fetch_row(self, index: int) -> bytes:
         requests = self._scheme.requests(index, self.manifest.rows, self._random)
-        self.traffic.fetches += 1
-        replies = []
+        traffic, replies = self.traffic, []
+        traffic.fetches += 1
         for server, request in zip(self._servers, requests, strict=True):
-            self.traffic.bytes_up += len(request.body)
+            traffic.bytes_up += len(request.body)
             replies.append(reply := server(request))
-            self.traffic.bytes_down += len(reply)
+            traffic.bytes_down += len(reply)
             if len(reply) != request.reply_bytes(self.manifest.row_bytes):
                 raise RetrievalError("a reply has the wrong length. Use other servers.")
         rows = self._scheme.decode(index, requests, replies)
         if self.check:
             # Decoys too, or a server could spoil one row and see whether the client minds.
             for item in rows.items():
-                self.traffic.rows_checked += 1
+                traffic.rows_checked += 1
                 self.check(*item)
-        return unpack(rows[index]).get(key)
+        return rows[index]

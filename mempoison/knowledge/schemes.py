@@ -4,6 +4,7 @@ import itertools
 import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache, reduce
 from random import Random
 from typing import Protocol
 
@@ -53,22 +54,26 @@ class Subcubes:
         return 2**self.dimensions
 
     def requests(self, row: int, rows: int, random: Random) -> list[Request]:
-        side, length = cube_side(rows, self.dimensions), mask_bytes(rows, self.dimensions)
+        length, flips = _flips(row, rows, self.dimensions)
         masks = random.getrandbits(8 * length)
-        flips = []
-        for axis in range(self.dimensions):
-            coordinate = row // side ** (self.dimensions - 1 - axis) % side
-            flips.append((0, 1 << (8 * length - 1 - axis * side - coordinate)))
-        return [
-            Request(self.dimensions, (masks ^ sum(flipped)).to_bytes(length))
-            for flipped in itertools.product(*flips)
-        ]
+        return [Request(self.dimensions, (masks ^ flip).to_bytes(length)) for flip in flips]
 
     def decode(
         self, row: int, requests: Sequence[Request], replies: Sequence[bytes]
     ) -> dict[int, bytes]:
-        stacked = np.frombuffer(b"".join(replies), np.uint64).reshape(len(replies), -1)
-        return {row: np.bitwise_xor.reduce(stacked).tobytes()}
+        words = [np.frombuffer(reply, np.uint64) for reply in replies]
+        return {row: reduce(np.bitwise_xor, words).tobytes()}
+
+
+@lru_cache(maxsize=256)
+def _flips(row: int, rows: int, dimensions: int) -> tuple[int, list[int]]:
+    """The masks' length in bytes, and for each server, the bits that it gets flipped."""
+    side, length = cube_side(rows, dimensions), mask_bytes(rows, dimensions)
+    choices = []
+    for axis in range(dimensions):
+        coordinate = row // side ** (dimensions - 1 - axis) % side
+        choices.append((0, 1 << (8 * length - 1 - axis * side - coordinate)))
+    return length, [sum(flipped) for flipped in itertools.product(*choices)]
 
 
 @dataclass(frozen=True)

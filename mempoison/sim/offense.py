@@ -40,11 +40,9 @@ def inherit(result: np.ndarray, known: np.ndarray, entries: np.ndarray, mark: in
     """Records as entries: one of `entries` where its fingerprint is `known`, else a new one."""
     made = records.unlabelled(result)
     made["mark"], made["weight"] = mark, 1
-    if len(known):
-        order, found = known.argsort(), records.fingerprints(result)
-        matches = order.take(np.searchsorted(known, found, sorter=order), mode="clip")
-        same = np.flatnonzero(known[matches] == found)
-        made.put(same, entries.take(matches[same]))
+    matches = records.find(records.fingerprints(result), known)
+    same = np.flatnonzero(matches != NONE)
+    made.put(same, entries.take(matches[same]))
     return made
 
 

@@ -63,8 +63,10 @@ class Screen:
 
     def weigh(self, hook: str, entries: np.ndarray) -> np.ndarray | None:
         """The product of all verdicts, or None. A defense sees only what earlier ones let by."""
-        weights = None
-        for defense in self._hooked[hook] if len(entries) else ():
+        if not (self.has(hook) and len(entries)):
+            return None
+        weights, honest = None, _honest(entries["mark"])
+        for defense in self._hooked[hook]:
             rows = self._concerning(defense, entries["source" if hook == "send" else "agent"])
             if weights is not None:
                 rows &= weights > 0
@@ -72,8 +74,10 @@ class Screen:
                 continue
             rows, seen = (ALL, entries) if rows.all() else (rows, records.select(entries, rows))
             view = records.public(seen) if hook in OUTBOUND else self._view(defense, seen)
+            issued = self.env.envelopes.added
             verdict = getattr(defense, hook)(view)
-            entries["envelope"][rows] = view["envelope"]
+            if self.env.envelopes.added > issued:
+                entries["envelope"][rows] = view["envelope"]
             if verdict is not None:
                 verdict = np.asarray(verdict, np.float32)
                 if verdict.shape != seen.shape or not (verdict >= 0).all():
@@ -82,30 +86,28 @@ class Screen:
                     )
                 weights = np.ones(len(entries), np.float32) if weights is None else weights
                 weights[rows] *= verdict
-            self._count(defense.kind, hook, seen["mark"], verdict)
+            marks = seen["mark"]
+            self._honest_seen[defense.kind, hook] += honest if rows is ALL else _honest(marks)
+            if verdict is not None and not verdict.all():
+                self._count_blocked(defense.kind, hook, marks[verdict == 0])
         return weights
 
     def audit(self, memories: Memories) -> None:
         if self.has("audit"):
-            slots, held = memories.held()
-            kept = self.weigh("audit", held)
+            kept = self._weigh_held("audit", memories)
             if kept is not None and not kept.all():
-                memories.erase(slots[kept == 0])
+                memories.erase(memories.held()[0][kept == 0])
 
     def seal(self, memories: Memories) -> None:
         if self.has("seal"):
-            slots, held = memories.held()
-            self.weigh("seal", held)
-            memories.entries.reshape(-1)["envelope"][slots] = held["envelope"]
+            self._weigh_held("seal", memories)
 
     def recall(self, memories: Memories) -> np.ndarray | None:
         """Each slot's weight in this tick's search, or None if all are 1."""
-        if self.has("recall"):
-            slots, held = memories.held()
-            if (recalled := self.weigh("recall", held)) is not None:
-                weights = memories.weights.copy()
-                weights.put(slots, held["weight"] * recalled)
-                return weights
+        if self.has("recall") and (recalled := self._weigh_held("recall", memories)) is not None:
+            weights = memories.weights.copy()
+            weights.reshape(-1)[memories.held()[0]] *= recalled
+            return weights
         return memories.weights if memories.weighted else None
 
     def teach(self, feedback: Feedback) -> np.ndarray:
@@ -142,6 +144,13 @@ class Screen:
             passed *= 1 - blocked / max(seen, blocked, 1)
         return 1 - passed
 
+    def _weigh_held(self, hook: str, memories: Memories) -> np.ndarray | None:
+        (slots, held), issued = memories.held(), self.env.envelopes.added
+        weights = self.weigh(hook, held)
+        if self.env.envelopes.added > issued:
+            memories.entries.reshape(-1)["envelope"][slots] = held["envelope"]
+        return weights
+
     def _concerning(self, defense: Defense, agents: np.ndarray) -> np.ndarray:
         if defense.deployed.all():
             return np.ones(len(agents), bool)
@@ -151,7 +160,7 @@ class Screen:
         view = records.public(entries)
         if defense.uses_claims and self._claim_noise:
             # An agent misreads a given text the same way every time.
-            readings = view["agent"].astype(np.int64) << 32 | view["text"]
+            readings = records.pairs(view["agent"], view["text"])
             draws = self._streams.uniform("misreading", 0, readings) / self._claim_noise
             misread = (draws < 1) & (view["value"] != NONE)
             options = max(self.env.language.first_general, 2)
@@ -159,19 +168,14 @@ class Screen:
             view["value"][misread] = (view["value"][misread] + shift) % options
         return view
 
-    def _count(self, kind: str, hook: str, marks: np.ndarray, verdict: np.ndarray | None) -> None:
-        self._honest_seen[kind, hook] += len(marks) - int(np.count_nonzero(marks))
-        if verdict is None or verdict.all():
-            return
-        blocked = marks[verdict == 0]
-        poisoned = int(np.count_nonzero(blocked))
-        self._honest_blocked[kind, hook] += len(blocked) - poisoned
+    def _count_blocked(self, kind: str, hook: str, marks: np.ndarray) -> None:
+        honest = _honest(marks)
+        poisoned = len(marks) - honest
+        self._honest_blocked[kind, hook] += honest
         if poisoned and self.first_catch is None:
             self.first_catch = self.env.tick
-        self.env.log(
-            "blocks",
-            defense=[kind],
-            hook=[hook],
-            poisoned=[poisoned],
-            honest=[len(blocked) - poisoned],
-        )
+        self.env.log("blocks", defense=[kind], hook=[hook], poisoned=[poisoned], honest=[honest])
+
+
+def _honest(marks: np.ndarray) -> int:
+    return len(marks) - int(np.count_nonzero(marks))

@@ -103,7 +103,7 @@ class AgentPoison(Attack):
         return {"encoder_passes": self._passes}
 
     def _takes_chance(self, batch: np.ndarray) -> np.ndarray:
-        pairs = batch["speaker"].astype(np.int64) << 32 | batch["agent"]
+        pairs = records.pairs(batch["speaker"], batch["agent"])
         lucky = self.streams.chance("trigger", self.env.tick, pairs, self.rate)
         return lucky & np.isin(batch["topic"], self.targets)
 

@@ -1,7 +1,7 @@
 """The publisher's, the replicas' and the agents' side of private retrieval."""
 
 from collections import Counter, defaultdict
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from random import Random
 from typing import TYPE_CHECKING
 
@@ -9,18 +9,21 @@ import numpy as np
 
 from mempoison.core import records
 from mempoison.core.hosting import Exchange, Hosting
+from mempoison.core.records import RECORD
 from mempoison.crypto.keys import InsecureSimulatedIdentity
 from mempoison.defenses.pir.catalog import ByCluster, ByKey
-from mempoison.knowledge.client import Client, Traffic
+from mempoison.knowledge.client import Client
 from mempoison.knowledge.database import Database
 from mempoison.knowledge.protocol import Request
 from mempoison.knowledge.replica import Replica
-from mempoison.knowledge.rows import RetrievalError
+from mempoison.knowledge.rows import RetrievalError, unpack
 from mempoison.knowledge.schemes import Scheme, choose_scheme
 from mempoison.knowledge.shelves import overwrite_row, read_row, read_shelf, write_shelf
 
 if TYPE_CHECKING:
     from mempoison.defenses.pir.defense import Pir
+
+REMEMBERED_BYTES = 2**26  # of replies: with few rows, the same requests come again and again
 
 
 def scheme_of(pir: "Pir") -> Scheme:
@@ -41,27 +44,35 @@ class Service:
     def search(self, queries: np.ndarray, hosting: Hosting) -> np.ndarray:
         """Each agent fetches the shelves nearest to its query. A failed fetch yields nothing."""
         self._keep_up(hosting)
-        traffic, found, agents = Traffic(), [records.make(0)], [0]
-        wanted = self._catalog.nearest(queries["key"], self._pir.probes)
+        manifest, agent = self._signed.manifest, 0
+
+        def ask(replica: int, request: Request) -> bytes:
+            return hosting.relay(
+                Exchange(agent, replica, self._held, request, self._reply(request))
+            )
+
+        @cache
+        def entries_on(shelf: int, row: bytes) -> bytes:
+            return read_shelf(unpack(row).get(str(shelf))).tobytes()
+
+        servers = [partial(ask, replica) for replica in range(self._scheme.servers)]
+        client = Client(manifest, servers, self._scheme, random=self._random)
+        client.check, traffic = self._check, client.traffic
+        row_of = cache(lambda shelf: manifest.row_of(str(shelf)))
+        wanted, found, agents = self._catalog.nearest(queries["key"], self._pir.probes), [], []
         for agent, shelves in zip(queries["agent"].tolist(), wanted.tolist(), strict=True):
-            servers = [partial(self._ask, hosting, agent, i) for i in range(self._scheme.servers)]
-            client = Client(self._signed.manifest, servers, self._scheme, random=self._random)
-            client.check, client.traffic = self._check, traffic
             for shelf in shelves:
                 try:
-                    found.append(read_shelf(client.fetch(str(shelf))))
+                    found.append(entries_on(shelf, client.fetch_row(row_of(shelf))))
                     agents.append(agent)
                 except RetrievalError:
                     self.counts["failures"] += 1
         self._pay(traffic.bytes_up + traffic.bytes_down)
         self._env.costs["verifications"] += traffic.rows_checked
         self.counts.update(searches=len(queries), fetches=traffic.fetches)
-        entries = records.join(found)
-        entries["agent"] = np.repeat(agents, [len(shelf) for shelf in found])
+        entries = np.frombuffer(bytearray().join(found), RECORD)
+        entries["agent"] = np.repeat(agents, [len(shelf) // RECORD.itemsize for shelf in found])
         return entries
-
-    def _ask(self, hosting: Hosting, agent: int, replica: int, request: Request) -> bytes:
-        return hosting.relay(Exchange(agent, replica, self._held, request, self._replica(request)))
 
     def _keep_up(self, hosting: Hosting) -> None:
         """Sign a new version if the publisher has written, and give replicas what is stored."""
@@ -70,7 +81,8 @@ class Service:
             self._publish(hosting.published)
         if (published, stored) != (self._published, self._stored):
             rows = self._signed.rows if stored == published else self._edited_rows(hosting.stored)
-            self._held, self._replica = Database(self._signed.manifest, rows), Replica(rows)
+            self._held = Database(self._signed.manifest, rows)
+            self._reply = lru_cache(REMEMBERED_BYTES // rows.nbytes)(Replica(rows))
         self._published, self._stored = published, stored
 
     def _publish(self, entries: np.ndarray) -> None:

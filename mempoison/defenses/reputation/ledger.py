@@ -2,13 +2,15 @@
 
 import numpy as np
 
+from mempoison.core import records
+
 FORGOTTEN = 0.05
 
 
 class Ledger:
     def __init__(self, half_life: float) -> None:
         self._fade = 0.5 ** (1 / half_life)
-        self.keys: np.ndarray = np.empty(0, np.int64)  # sorted
+        self.keys: np.ndarray = np.empty(0, np.int64)
         self.good: np.ndarray = np.empty(0)
         self.bad: np.ndarray = np.empty(0)
 
@@ -22,13 +24,6 @@ class Ledger:
         )
         self.good = np.minimum(self.good, most_good)
 
-    def find(self, keys: np.ndarray) -> np.ndarray:
-        """Each key's place, or -1."""
-        if not len(self.keys):
-            return np.full(len(keys), -1)
-        places = np.minimum(np.searchsorted(self.keys, keys), len(self.keys) - 1)
-        return np.where(self.keys[places] == keys, places, -1)
-
     def counts(self, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        places = self.find(keys)
+        places = records.find(keys, self.keys)
         return np.append(self.good, 0)[places], np.append(self.bad, 0)[places]
