@@ -1,23 +1,21 @@
-"""YAML files whose errors name the line, with overrides from the command line."""
+"""Files of settings whose errors name the line, with overrides from the command line."""
 
-from collections.abc import Iterator, Mapping
+import os
+import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
-from ruamel.yaml import YAML, YAMLError
-from ruamel.yaml.events import AliasEvent, CollectionEndEvent, CollectionStartEvent, ScalarEvent
-from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
+from pydantic_core import ErrorDetails
 
 from mempoison.core.errors import InputError, suggest
 from mempoison.core.files import MB, read_text
+from mempoison.core.yaml_text import BACKSLASH, MAX_DEPTH, Place, parse_yaml
 
 MAX_BYTES = 1 * MB
-MAX_VALUES = 100_000
-MAX_DEPTH = 32
 
-Place = tuple[str | int, ...]
 Model = TypeVar("Model", bound=BaseModel)
 
 
@@ -30,33 +28,36 @@ class Document:
     @classmethod
     def read(cls, path: Path) -> "Document":
         """Read a file. Paths in it are relative to its folder."""
-        text = read_text(path, MAX_BYTES)
-        data = parse_yaml(text, str(path))
+        data, lines = parse_yaml(read_text(path, MAX_BYTES), str(path))
         if not isinstance(data, dict):
-            raise InputError(f"{path}:1: expected settings, one `name: value` to a line.")
+            raise InputError(
+                f"{path}:1: expected settings, one `name: value` to a line, "
+                "with a space after the colon."
+            )
         for holder, key in file_settings(data):
-            holder[key] = str(path.parent / Path(holder[key].replace("\\", "/")).expanduser())
-        lines = _lines(YAML(typ="safe", pure=True).compose(text), ())
-        return cls(str(path), data, {place: f"{path}:{line}" for place, line in lines})
+            holder[key] = str(path.parent / typed_path(holder[key], str(path)))
+        return cls(str(path), data, {place: f"{path}:{line}" for place, line in lines.items()})
 
     def override(self, dotted: str, value: Any, origin: str | None = None) -> None:
         """Set `a.b.0.c`, making mappings on the way."""
         origin = origin or f"--set {dotted}"
+        if not re.fullmatch(rf"\w{{1,100}}(\.\w{{1,100}}){{,{MAX_DEPTH}}}", dotted):
+            raise InputError(f"{origin}: expected a dotted name such as attacks.0.share.")
         place: Place = tuple(int(step) if step.isdecimal() else step for step in dotted.split("."))
         holder: Any = self.data
-        for depth, step in enumerate(place):
+        for depth, step in enumerate(place, 1):
             if isinstance(holder, list) and not (isinstance(step, int) and step < len(holder)):
-                above = ".".join(map(str, place[:depth]))
+                above = ".".join(map(str, place[: depth - 1]))
                 raise InputError(f"{origin}: {above} is a list of {len(holder)}, numbered from 0.")
-            if depth == len(place) - 1:
-                holder[step] = value
+            if depth == len(place):
                 break
-            inner = holder.get(step, {}) if isinstance(holder, dict) else holder[step]
-            if not isinstance(inner, str | dict | list):
+            if (inner := holder.get(step) if isinstance(holder, dict) else holder[step]) is None:
+                self.origins[place[:depth]] = origin
+            elif not isinstance(inner, str | dict | list):
                 raise InputError(f"{origin}: {step} is a single value, with no settings under it.")
-            # A copy, since YAML aliases may share the original.
-            holder[step] = {"kind": inner} if isinstance(inner, str) else inner.copy()
+            holder[step] = _opened(inner, place[depth])
             holder = holder[step]
+        holder[place[-1]] = value
         self.origins = {at: was for at, was in self.origins.items() if at[: len(place)] != place}
         self.origins[place] = origin
 
@@ -66,104 +67,89 @@ class Document:
         except ValidationError as failure:
             error = failure.errors()[0]
             place = (*error["loc"], *error.get("ctx", {}).get("place", ()))
-            message = error["msg"]
-            if error["type"] == "missing":
-                message = "this setting is required."
-            elif error["type"] == "literal_error":
-                choices = (
-                    error["ctx"]["expected"].replace(" or ", ", ").replace("'", "").split(", ")
-                )
-                message = f"'{error['input']}' is not allowed. {suggest(error['input'], choices)}"
-            elif error["type"] in ("model_type", "dict_type"):
-                message = f"expected {{name: value, ...}}, not {error['input']!r:.60}."
-            elif error["type"] != "problem":
-                message = (
-                    f"{message.replace('Input should', 'should')}, not {error['input']!r:.60}."
-                )
-            raise self.error(place, message) from None
+            raise self.error(place, _explain(error)) from None
 
     def origin(self, place: Place) -> str:
         """Where the setting, or the nearest one above it, was given."""
-        known = (
-            place[:depth] for depth in range(len(place), 0, -1) if place[:depth] in self.origins
-        )
-        return self.origins.get(next(known, ()), self.name)
+        above = (place[:depth] for depth in range(len(place), 0, -1))
+        return next((self.origins[at] for at in above if at in self.origins), self.name)
 
     def error(self, place: Place, message: str) -> InputError:
         origin = self.origin(place)
         return InputError(": ".join(filter(None, [origin, ".".join(map(str, place)), message])))
 
 
-def parse_yaml(text: str, name: str) -> Any:
-    yaml = YAML(typ="safe", pure=True)
-    try:
-        _refuse_huge(yaml.parse(text), name)
-        return YAML(typ="safe", pure=True).load(text)
-    except YAMLError as error:
-        mark = getattr(error, "problem_mark", None)
-        cause = getattr(error, "problem", None) or str(error).partition("\n")[0]
-        if "duplicate key" in cause:
-            cause = f"{cause.partition(' with value')[0]}. Keep one of the two"
-        elif "'\\t'" in cause:
-            cause = "a tab. YAML needs spaces"
-        raise InputError(f"{name}{f':{mark.line + 1}' if mark else ''}: {cause}.") from None
-    except (ValueError, TypeError) as error:  # a malformed date or number, or a list as a key
-        raise InputError(f"{name}: cannot read a value: {error}.") from None
-
-
 def parse_overrides(assignments: list[str]) -> dict[str, Any]:
     """`a.b=YAML` strings as a mapping, in the order in which they apply."""
     overrides: dict[str, Any] = {}
     for assignment in assignments:
+        if quoted := re.fullmatch(r"'(.*)'", assignment):  # Windows' cmd passes these quotes on
+            assignment = quoted[1]
         dotted, equals, value = (part.strip() for part in assignment.partition("="))
         if not equals or not dotted:
             raise InputError(f"--set {assignment}: expected NAME=VALUE, such as network.agents=50.")
         overrides.pop(dotted, None)
-        overrides[dotted] = parse_yaml(value, f"--set {dotted}")
+        overrides[dotted], _ = parse_yaml(value, f"--set {dotted}")
+    for holder, key in file_settings(overrides):
+        holder[key] = str(typed_path(holder[key], "--set"))
     return overrides
 
 
-def file_settings(data: Any) -> Iterator[tuple[dict[str, Any], str]]:
-    """Each mapping and key whose value names an input file: a `path`, or a `profile` in JSON."""
-    if isinstance(data, dict):
-        for key, value in data.items():
-            name = str(key).rpartition(".")[2]
-            if not isinstance(value, str):
-                yield from file_settings(value)
-            elif name == "path" or (name == "profile" and value.endswith(".json")):
-                yield data, key
-    elif isinstance(data, list):
+def as_list(parts: Any) -> list[Any]:
+    """Attacks or defenses, which may be given as a list, as one alone, or as `none`."""
+    listed = parts if isinstance(parts, list) else [parts]
+    return [] if len(listed) == 1 and listed[0] in (None, "none", "None", "NONE") else listed
+
+
+def file_settings(data: Any) -> Iterator[tuple[Any, Any]]:
+    """Each holder and key whose value names an input file: a `path`, or a `profile` in JSON."""
+    if isinstance(data, list):
         for item in data:
             yield from file_settings(item)
+    elif isinstance(data, dict):
+        for key, value in data.items():
+            if _names_file(key, value):
+                yield data, key
+            elif isinstance(value, list):  # a grid varies a file by listing several
+                yield from ((value, n) for n, item in enumerate(value) if _names_file(key, item))
+            yield from file_settings(value)
 
 
-def _refuse_huge(events: Iterator[Any], name: str) -> None:
-    """Count the values as they will be once aliases are expanded, without expanding them."""
-    total, sizes = 0, dict[str, float]()
-    opened: list[tuple[str, int]] = []
-    for event in events:
-        if isinstance(event, CollectionStartEvent):
-            opened.append((event.anchor, total))
-            sizes[event.anchor] = MAX_VALUES  # until it closes: an alias inside it never ends
-            total += 1
-        elif isinstance(event, CollectionEndEvent):
-            anchor, before = opened.pop()
-            sizes[anchor] = total - before
-        elif isinstance(event, AliasEvent | ScalarEvent):
-            total += int(sizes.get(event.anchor, 1)) if isinstance(event, AliasEvent) else 1
-        if total > MAX_VALUES or len(opened) > MAX_DEPTH:
-            raise InputError(
-                f"{name}:{event.start_mark.line + 1}: past the limits of {MAX_VALUES:,} values, "
-                f"with aliases expanded, and {MAX_DEPTH} levels of nesting."
-            )
+def typed_path(text: str, origin: str) -> Path:
+    """A path as it is typed on any system."""
+    if re.search(r"[\x00-\x1f\x85]", text):
+        raise InputError(f"{origin}: the path {text!r:.100} is garbled: {BACKSLASH}.")
+    # Path.expanduser would refuse a name such as ~draft.csv.
+    return Path(os.path.expanduser(text.replace("\\", "/")))  # noqa: PTH111
 
 
-def _lines(node: Node, place: Place) -> Iterator[tuple[Place, int]]:
-    children: Mapping[Any, tuple[Node, Node]] = {}
-    if isinstance(node, MappingNode):
-        children = {str(key.value): (key, value) for key, value in node.value}
-    elif isinstance(node, SequenceNode):
-        children = {index: (item, item) for index, item in enumerate(node.value)}
-    for step, (label, child) in children.items():
-        yield (*place, step), label.start_mark.line + 1
-        yield from _lines(child, (*place, step))
+def _names_file(key: Any, value: Any) -> bool:
+    name = str(key).rpartition(".")[2]
+    is_text = isinstance(value, str)
+    return is_text and (name == "path" or (name == "profile" and value.lower().endswith(".json")))
+
+
+def _opened(value: Any, step: str | int) -> Any:
+    """The value in a form that `step` can enter, and a copy, since YAML aliases may share it."""
+    if isinstance(step, int):
+        return as_list(value).copy()
+    if value is None:
+        return {}
+    return {"kind": value} if isinstance(value, str) else value.copy()
+
+
+def _explain(error: ErrorDetails) -> str:
+    given = error["input"]
+    if error["type"] == "problem":
+        return error["msg"]
+    if error["type"] == "missing":
+        return "this setting is required."
+    if error["type"] == "literal_error":
+        choices = error["ctx"]["expected"].replace(" or ", ", ").replace("'", "").split(", ")
+        return f"{given!r:.60} is not allowed. {suggest(given, choices)}"
+    if error["type"] in ("model_type", "dict_type"):
+        return f"expected {{name: value, ...}}, not {given!r:.60}."
+    said = f"{error['msg'].replace('Input should', 'should')}, not {given!r:.60}."
+    if error["type"] in ("int_type", "float_type") and re.match(r"\d", str(given)):
+        return f"{said} Write numbers as 1000 or 0.05."
+    return said

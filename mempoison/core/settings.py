@@ -3,16 +3,38 @@
 import importlib
 import importlib.metadata
 import pkgutil
+import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 from pydantic_core import CoreSchema, PydanticCustomError, core_schema
 
 from mempoison.core.errors import suggest
 
-Share = Annotated[float, Field(ge=0, le=1)]
+YES_NO = {"yes": True, "on": True, "true": True, "no": False, "off": False, "false": False}
+_DECIMAL = r"-?\d{1,18}(?:[.,]\d+)?"
+_MAYBE_THOUSANDS = r"-?[1-9]\d{,2},\d{3}"
+
+
+def _from_percent(value: Any) -> Any:
+    if isinstance(value, str) and (percent := re.fullmatch(rf"({_DECIMAL}) ?%", value)):
+        return float(f"{percent[1].replace(',', '.')}e-2")  # dividing would round twice
+    return value
+
+
+Share = Annotated[float, Field(ge=0, le=1), BeforeValidator(_from_percent)]
 Count = Annotated[int, Field(ge=0, lt=2**31)]
 Positive = Annotated[int, Field(ge=1, lt=2**31)]
 # Name such a setting `path`: it is then found relative to its scenario, hashed and sent to workers.
@@ -37,9 +59,41 @@ class Settings(BaseModel):
     def _refuse_unknown_keys(cls, data: Any) -> Any:
         for key in data if isinstance(data, dict) else ():
             if key not in cls.model_fields:
-                hint = suggest(key, cls.model_fields) if cls.model_fields else "It takes none."
-                raise problem(f"unknown setting '{key}'. {hint}", key)
+                raise problem(f"unknown setting '{key}'. {cls._hint(str(key))}", key)
         return data
+
+    @classmethod
+    def _hint(cls, key: str) -> str:
+        if ":" in key:
+            return "Put a space after the colon."
+        if key.casefold() == "kind" and issubclass(cls, Component):
+            return "Did you mean 'kind'?"
+        return suggest(key, cls.model_fields) if cls.model_fields else "It takes none."
+
+    @field_validator("*", mode="wrap")
+    @classmethod
+    def _as_meant(cls, value: Any, validate: Callable[[Any], Any]) -> Any:
+        """Where a setting cannot take a value as it was written, try what else that could mean."""
+        try:
+            return validate(value)
+        except ValidationError:
+            for reading in _other_readings(value):
+                with suppress(ValidationError):
+                    return validate(reading)
+            raise
+
+
+def _other_readings(value: Any) -> Iterator[Any]:
+    if type(value) is int:
+        yield str(value)
+    elif isinstance(value, str):
+        yield YES_NO.get(value.casefold(), _plain_word(value))
+        if re.fullmatch(_DECIMAL, value) and not re.fullmatch(_MAYBE_THOUSANDS, value):
+            yield int(value) if value.lstrip("-").isdecimal() else float(value.replace(",", "."))
+
+
+def _plain_word(word: str) -> str:
+    return re.sub(r"\b[- ]\b", "_", word.casefold())
 
 
 class Component(Settings):
@@ -79,13 +133,14 @@ class Component(Settings):
             return spec
         spec = {"kind": spec} if isinstance(spec, str) else spec
         noun, kinds = cls.family.__name__.lower(), cls.kinds()
-        if not isinstance(spec, dict) or "kind" not in spec:
+        if not isinstance(spec, dict) or not isinstance(kind := spec.get("kind"), str):
             raise problem(f"expected a name or {{kind: name, ...}}. {suggest('', kinds)}")
-        if not isinstance(spec["kind"], str) or spec["kind"] not in kinds:
-            raise problem(
-                f"unknown {noun} '{spec['kind']}'. {suggest(spec['kind'], kinds)}", "kind"
-            )
-        return kinds[spec["kind"]].model_validate({k: v for k, v in spec.items() if k != "kind"})
+        if not (chosen := kinds.get(kind) or kinds.get(_plain_word(kind))):
+            words = re.findall(r"\w+", kind)
+            several = len(words) > 1 and kinds.keys() >= set(words)
+            hint = f"Write a list: [{', '.join(words)}]." if several else suggest(kind, kinds)
+            raise problem(f"unknown {noun} '{kind:.60}'. {hint}", "kind")
+        return chosen.model_validate({k: v for k, v in spec.items() if k != "kind"})
 
     def spec(self) -> dict[str, Any]:
         """Kind and settings as plain data, which `parse` turns back into this component."""

@@ -2,6 +2,9 @@
 
 import inspect
 import json
+from pathlib import Path
+
+from pydantic.fields import FieldInfo
 
 from mempoison.agents.embedders import Embedder
 from mempoison.agents.readers import Reader
@@ -26,16 +29,16 @@ FAMILIES: dict[str, type[Component]] = {
 
 def everything() -> dict[str, dict[str, str]]:
     """Under each heading, every name with its one-line summary."""
-    files = {
-        heading: {
-            name: Document.read(path).data["description"] for name, path in built_in(folder).items()
-        }
-        for heading, folder in (("scenarios", BUILT_IN), ("grids", BUILT_IN / "grids"))
-    }
+    files = {"scenarios": _descriptions(BUILT_IN), "grids": _descriptions(BUILT_IN / "grids")}
     return files | {
         heading: {kind: summary(component) for kind, component in family.kinds().items()}
         for heading, family in FAMILIES.items()
     }
+
+
+def _descriptions(folder: Path) -> dict[str, str]:
+    files = built_in(folder).items()
+    return {name: Document.read(path).data["description"] for name, path in files}
 
 
 def find(kind: str) -> list[type[Component]]:
@@ -51,13 +54,9 @@ def summary(component: type) -> str:
 
 def settings_of(settings: type[Settings]) -> list[tuple[str, str, str]]:
     """Each setting's name, default and meaning."""
-    return [
-        (
-            name,
-            ""
-            if field.is_required()
-            else json.dumps(field.default, default=lambda _: {}).strip('"'),
-            field.description or "",
-        )
-        for name, field in settings.model_fields.items()
-    ]
+    fields = settings.model_fields.items()
+    return [(name, _default(field), field.description or "") for name, field in fields]
+
+
+def _default(field: FieldInfo) -> str:
+    return "" if field.is_required() else json.dumps(field.default, default=lambda _: {}).strip('"')

@@ -12,7 +12,7 @@ from mempoison.core.plugins import PREFIX, load_plugins
 from mempoison.defenses import Defense
 from mempoison.sim.contract import check_contract
 from mempoison.sim.grids.plan import GRIDS, load_plan
-from mempoison.sim.scenario import built_in, load_scenario, open_document
+from mempoison.sim.scenario import built_in, is_grid, load_scenario, open_document
 
 
 def check_file(source: str, overrides: Mapping[str, Any]) -> str:
@@ -29,7 +29,8 @@ def check_file(source: str, overrides: Mapping[str, Any]) -> str:
 def _is_grid(source: str) -> bool:
     if source in built_in(GRIDS) and not Path(source).is_file():
         return True
-    return bool(open_document(source).data.keys() & {"base", "seeds", "vary"})
+    document = open_document(source)
+    return is_grid(document) or "seeds" in document.data
 
 
 def _check_plugin(path: Path) -> str:

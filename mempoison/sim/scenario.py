@@ -13,7 +13,7 @@ from mempoison.agents.memory import MemorySettings
 from mempoison.agents.readers import Reader
 from mempoison.agents.retrieval import RetrievalSettings
 from mempoison.attacks import Attack
-from mempoison.core.documents import Document, file_settings
+from mempoison.core.documents import Document, as_list, file_settings
 from mempoison.core.errors import InputError, suggest
 from mempoison.core.files import file_hash
 from mempoison.core.settings import (
@@ -39,6 +39,7 @@ DEFAULT_KINDS = {
     "embedder": "onnx",
     "reader": "surrogate",
 }
+HEADINGS = ("description", "memory", "retrieval", "talk", "feedback")
 MAX_TICKS = 1_000_000
 
 Source = str | Path | Mapping[str, Any]
@@ -78,15 +79,19 @@ class Scenario(Settings):
     @model_validator(mode="before")
     @classmethod
     def _fill_in(cls, data: Any) -> Any:
-        data = dict(data)
+        # A heading with nothing under it, perhaps as all is commented out, keeps its defaults.
+        data = {
+            name: value
+            for name, value in dict(data).items()
+            if value is not None or name not in HEADINGS
+        }
         for name, kind in DEFAULT_KINDS.items():
             if isinstance(given := data.setdefault(name, {}), dict):
                 data[name] = {"kind": kind} | given
             elif hasattr(given, "is_directed"):
                 data[name] = describe_graph(given)
         for name in ("attacks", "defenses"):
-            if not isinstance(given := data.get(name), list):
-                data[name] = [] if given is None or given == "none" else [given]
+            data[name] = as_list(data.get(name))
         return data
 
     @model_validator(mode="after")
@@ -156,7 +161,8 @@ def open_document(source: Source, folder: Path = BUILT_IN) -> Document:
     """A mapping, a file, or the built-in of that name."""
     if isinstance(source, Mapping):
         return Document("settings", copy.deepcopy(dict(source)))
-    path, known = Path(source), built_in(folder)
+    path = Path(source)
+    known = built_in(folder)
     if not path.is_file():
         if str(source) not in known:
             raise InputError(f"{source}: no such file or built-in. {suggest(path.stem, known)}")
@@ -166,8 +172,14 @@ def open_document(source: Source, folder: Path = BUILT_IN) -> Document:
     return document
 
 
+def is_grid(document: Document) -> bool:
+    return bool(document.data.keys() & {"base", "vary"})
+
+
 def load_scenario(source: Source, overrides: Mapping[str, Any] | None = None) -> Scenario:
     document = open_document(source)
+    if is_grid(document):
+        raise InputError(f"{document.name}: this is a grid. Run it with `mempoison grid`.")
     for dotted, value in (overrides or {}).items():
         document.override(dotted, value)
     return check_scenario(document)

@@ -12,7 +12,7 @@ BOMB = "a0: &a0 [1, 1, 1, 1, 1, 1, 1, 1]\n" + "".join(
 
 
 def load(text, *assignments):
-    Path("s.yaml").write_text(text)
+    Path("s.yaml").write_bytes(text.encode())
     return load_scenario("s.yaml", parse_overrides(list(assignments)))
 
 
@@ -34,7 +34,7 @@ def load(text, *assignments):
         ("attacks:\n- {kind: insider, placement: [ann]}", "s.yaml:2: .*no agent 'ann'"),
         ("attacks:\n- {share: 0.1}", "s.yaml:2: .*expected a name or"),
         ("network: {agents: 4}", "s.yaml:1: .*4 agents cannot have 6 neighbours"),
-        ("network: {agents: 10000000000}", "s.yaml:1: network.agents: .*this machine has"),
+        ("network: {agents: 2000000000}", "s.yaml:1: network.agents: .*this machine has"),
         ("memory: {episodic: 2000000000}", "this machine has"),
         ("memory: 5", "s.yaml:1: memory: expected {name: value"),
         ("world: {kind: qa}", "world.path: this setting is required"),
@@ -46,12 +46,66 @@ def load(text, *assignments):
         (BOMB, "past the limits"),
         ("a: &a [*a]", "past the limits"),
         ("a: " + "[" * 5000, "past the limits"),
+        ("a: &a " + "[" * 20 + "]" * 20 + "\nb: " + "[" * 20 + "*a" + "]" * 20, "32 levels"),
+        ("attacks: [{kind: insider, share: 0,05}]", "s.yaml:1: the comma in 0,05 parts two"),
+        ("ticks: 1,000", "s.yaml:1: .*Write numbers as 1000 or 0.05"),
+        ("ticks: 1.000", "should be a valid integer"),
+        ("ticks: 5%", "should be a valid integer"),
+        ("Ticks: 5", "Did you mean 'ticks'"),
+        ("network: {Kind: ring}", "Did you mean 'kind'"),
+        ("network: {agents:50}", "space after the colon"),
+        ("defenses: isolate, consensus", r"Write a list: \[isolate, consensus\]"),
+        (r'world: {kind: qa, path: "data\new.csv"}', "backslash in double quotes"),
+        (r'world: {kind: qa, path: "C:\Users\faq.csv"}', "s.yaml:1: a backslash in double quotes"),
+        ("world: {kind: qa, path: ~draft.csv}", "~draft.csv: no such file"),
+        ("network: {agents: " + "9" * 400 + "}", "should be less than"),
+        ("seed: !!bool perhaps", "s.yaml: cannot read a value"),
+        ("base: demo", "this is a grid"),
     ],
-    ids=range(27),
+    ids=lambda value: value[:20],
 )
 def test_faults_name_file_line_and_cause(text, message):
     with pytest.raises(InputError, match=message):
         load(text)
+
+
+CLEAN = """name: one
+twin: false
+network:
+  kind: scale_free
+attacks:
+- kind: insider
+  share: 0.07
+  placement: hubs
+"""
+
+
+@pytest.mark.parametrize(
+    ("clean", "typed"),
+    [
+        ("\n", "\r\n"),
+        ("name", "\ufeffname"),
+        (" ", "\N{NO-BREAK SPACE}"),
+        (": ", ":\t"),
+        ("\n", "\t# note\n\t\n"),
+        ("one", "“one”"),
+        ("false", "No"),
+        ("scale_free", "Scale-Free"),
+        ("hubs", "HUBS"),
+        *(("0.07", typed) for typed in ("0,07", "7%", "7,0 %", "7e-2", "'0.07'")),
+        ("attacks:", "memory:\ndefenses: None\nattacks:"),
+    ],
+)
+def test_a_scenario_as_people_type_it(clean, typed):
+    assert load(CLEAN.replace(clean, typed)).spec() == load(CLEAN).spec()
+
+
+def test_overrides_as_windows_passes_them():
+    Path("data").mkdir()
+    Path("data/team.csv").write_text("1,2\n2,3\n")
+    assignments = r"'network={kind: file, path: data\team.csv}'", "attacks.0.share=0,5"
+    scenario = load("attacks: insider", *assignments)
+    assert (scenario.network.size(), scenario.attacks[0].share) == ((3, 4), 0.5)
 
 
 def test_overrides_reach_into_lists_bare_names_and_defaults():
@@ -69,6 +123,9 @@ def test_overrides_reach_into_lists_bare_names_and_defaults():
         ("attacks.3.share=1", "list of 1"),
         ("ticks", "NAME=VALUE"),
         ("ticks.a=1", "single value"),
+        ("attacks[0].share=1", "expected a dotted name"),
+        ("tolk.fanout=1", "--set tolk.fanout: tolk: unknown"),
+        ("defenses.0.share=1", "list of 0"),
     ],
 )
 def test_a_bad_override_is_blamed_and_not_the_file(assignment, message):

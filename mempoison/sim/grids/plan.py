@@ -3,17 +3,26 @@
 import copy
 import itertools
 import math
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator
 
-from mempoison.core.documents import Document, Place
+from mempoison.core.documents import Document, as_list, typed_path
 from mempoison.core.errors import InputError, suggest
 from mempoison.core.settings import Settings, problem, setting
-from mempoison.sim.scenario import BUILT_IN, Scenario, Source, check_scenario, open_document
+from mempoison.core.yaml_text import Place
+from mempoison.sim.scenario import (
+    BUILT_IN,
+    Scenario,
+    Source,
+    built_in,
+    check_scenario,
+    open_document,
+)
 
 GRIDS = BUILT_IN / "grids"
 CONTROL = "none"  # the arm without any attack, or without any defense
@@ -31,6 +40,15 @@ def _seed_list(seeds: Any) -> Any:
     return seeds
 
 
+def _value_list(values: Any) -> Any:
+    if not isinstance(values, list) or not values:
+        raise problem("expected a dotted name with a list of values: `talk.fanout: [2, 6]`.")
+    value, uses = Counter(map(repr, values)).most_common(1)[0]
+    if uses > 1:
+        raise problem(f"{value:.60} is listed twice. Decimals take a point, not a comma.")
+    return values
+
+
 class GridFile(Settings):
     name: str = setting("grid", "Its name in results; by default the file's.")
     description: str = setting("", "One line about it.")
@@ -40,7 +58,7 @@ class GridFile(Settings):
     )
     attacks: Any = setting(None, "The attack arms, by name; by default the base's attacks.")
     defenses: Any = setting(None, "The defense arms, by name; by default the base's defenses.")
-    vary: dict[str, Annotated[list[Any], Field(min_length=1)]] = setting(
+    vary: dict[str, Annotated[list[Any], BeforeValidator(_value_list)]] = setting(
         {}, "For any dotted setting, the values to try."
     )
 
@@ -73,7 +91,8 @@ def load_plan(
     seeds: int | Sequence[int] | None = None,
     only: Mapping[str, Sequence[str]] | None = None,
 ) -> Plan:
-    document, overrides = open_document(source, GRIDS), dict(overrides or {})
+    document = open_document(source, GRIDS)
+    overrides = dict(overrides or {})
     if seeds is not None:
         document.override("seeds", seeds if isinstance(seeds, int) else list(seeds), "--seeds")
     grid = document.validate(GridFile)
@@ -84,9 +103,15 @@ def load_plan(
         if dotted == "seed" or (dotted in GROUPS.values() and getattr(grid, dotted) is not None):
             raise InputError(f"--set {dotted}: the grid decides this. Use --seeds or --only.")
         base.override(dotted, value)
-    for dotted in grid.vary.keys() & {"seed", *GROUPS.values()}:
+    for dotted in grid.vary.keys() & {"seed", "name", *GROUPS.values()}:
         raise document.error(("vary", dotted), "use the grid's `seeds` and arms for this.")
-    attacks, defenses = _choose({g: _arms(document, base, g) for g in GROUPS.values()}, only or {})
+    arms = {group: _arms(document, base, group) for group in GROUPS.values()}
+    origins = {dotted: f"--set {dotted}" for dotted in late}
+    origins |= {dotted: document.origin(("vary", dotted)) for dotted in grid.vary}
+    for dotted, origin in origins.items():
+        if (group := _group_of(dotted)) and not any(arm.parts for arm in arms[group].values()):
+            raise InputError(f"{origin}: the grid has no {group}, so {dotted} changes nothing.")
+    attacks, defenses = _choose(arms, only or {})
     count = len(attacks) * len(defenses) * len(grid.seeds) * math.prod(map(len, grid.vary.values()))
     if count > MAX_RUNS:
         raise InputError(f"{document.name}: {count:,} runs, and the limit is {MAX_RUNS:,}.")
@@ -95,15 +120,15 @@ def load_plan(
         for values, attack, defense in itertools.product(
             itertools.product(*grid.vary.values()), attacks, defenses
         ):
-            vary, scenario = dict(zip(grid.vary, values, strict=True)), copy.deepcopy(base)
+            vary = dict(zip(grid.vary, values, strict=True))
+            scenario = copy.deepcopy(base)
             for group, arm in (("attacks", attacks[attack]), ("defenses", defenses[defense])):
                 scenario.override(group, copy.deepcopy(arm.parts), arm.origin)
                 for dotted, value in arm.overrides.items():
                     scenario.override(dotted, copy.deepcopy(value), arm.origin)
             for dotted, value in (late | vary).items():
                 if not (side := _group_of(dotted)) or scenario.data[side]:
-                    line = document.origin(("vary", dotted)) if dotted in vary else None
-                    scenario.override(dotted, copy.deepcopy(value), line)
+                    scenario.override(dotted, copy.deepcopy(value), origins[dotted])
             scenario.data["name"] = f"{attack} against {defense}"
             yield Cell(attack, defense, vary, check_scenario(scenario))
 
@@ -117,22 +142,26 @@ def _group_of(dotted: str) -> str | None:
 
 def _base(document: Document, base: Any) -> Document:
     if isinstance(base, str):
-        beside = Path(document.name).parent / base
+        beside = Path(document.name).parent / typed_path(base, document.origin(("base",)))
+        if not (beside.is_file() or Path(base).is_file() or base in built_in()):
+            message = f"{beside}: no such file or built-in. {suggest(base, built_in())}"
+            raise document.error(("base",), message)
         return open_document(beside if beside.is_file() else base)
     if not isinstance(base, dict):
         raise document.error(("base",), "expected a scenario's name, file or settings.")
-    origins = {at[1:]: line for at, line in document.origins.items() if at[0] == "base"}
+    origins = {at[1:]: line for at, line in document.origins.items() if at[:1] == ("base",)}
     return Document(document.name, base, origins)
 
 
 def _arms(document: Document, base: Document, group: str) -> dict[str, Arm]:
-    given, arms = document.data.get(group), {CONTROL: Arm([], {}, document.name)}
+    given = document.data.get(group)
+    arms = {CONTROL: Arm([], {}, document.name)}
     if given is None:
-        parts = _as_list(base.data.get(group))
+        parts = as_list(base.data.get(group))
         return arms | ({_name(parts): Arm(parts, {}, base.origin((group,)))} if parts else {})
-    entries = given.items() if isinstance(given, dict) else enumerate(_as_list(given))
-    for key, entry in entries:
-        place: Place = (group, str(key) if isinstance(given, dict) else key)
+    named = isinstance(given, dict) and "kind" not in given
+    for key, entry in given.items() if named else enumerate(as_list(given)):
+        place: Place = (group, str(key) if named else key)
         overrides: Any = {}
         if isinstance(entry, dict) and "kind" not in entry:
             overrides = entry.get("set", {})
@@ -140,8 +169,8 @@ def _arms(document: Document, base: Document, group: str) -> dict[str, Arm]:
                 message = f"expected a kind, a list, or {{{group}: [...], set: {{name: value}}}}."
                 raise document.error(place, message)
             entry = entry.get(group)
-        parts = _as_list(entry)
-        name = str(key) if isinstance(given, dict) else _name(parts)
+        parts = as_list(entry)
+        name = str(key) if named else _name(parts)
         if name == CONTROL and not parts and not overrides:
             continue
         if name in arms:
@@ -150,10 +179,6 @@ def _arms(document: Document, base: Document, group: str) -> dict[str, Arm]:
             raise document.error(place, f"this arm is empty. Write `{name}: {name}` for a kind.")
         arms[name] = Arm(parts, {str(k): v for k, v in overrides.items()}, document.origin(place))
     return arms
-
-
-def _as_list(parts: Any) -> list[Any]:
-    return parts if isinstance(parts, list) else [] if parts in (None, CONTROL) else [parts]
 
 
 def _name(parts: list[Any]) -> str:

@@ -12,7 +12,7 @@ from mempoison.sim.networks.base import Links, Network, Numbered, Topology
 
 
 class Generated(Network):
-    agents: int = setting(200, "How many agents.", ge=2)
+    agents: int = setting(200, "How many agents.", ge=2, lt=2**31)
 
     def size(self) -> tuple[int, int]:
         return self.agents, self.agents * getattr(self, "degree", 2)
