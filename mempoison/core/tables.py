@@ -3,17 +3,23 @@
 import csv
 import io
 import re
-import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+from mempoison.core.collection import without_collection
 from mempoison.core.errors import InputError
-from mempoison.core.files import read_text
+from mempoison.core.files import read_text, tidy
 
 SAMPLE_ROWS = 200
+SAMPLE_CHARACTERS = 2**20
+MAX_ROWS = 5_000_000
+MAX_COLUMNS = 10_000
+MAX_CELLS = 50_000_000
+
+Wanted = Mapping[str, Sequence[str]]  # each column's usual names
 
 
 class Row(NamedTuple):
@@ -23,19 +29,32 @@ class Row(NamedTuple):
 
 def read_rows(path: Path, separators: str = "\t;,|", comments: tuple[str, ...] = ()) -> list[Row]:
     """The non-empty rows, split at whichever separator gives the most regular table."""
-    text = unicodedata.normalize("NFC", read_text(path)).replace("\N{NO-BREAK SPACE}", " ")
-    if hint := re.match(r'"?sep=(.)"?\n', text):  # Excel's own way to name the separator
-        separators, text = hint[1], text[hint.end() - 1 :]
+    text = tidy(read_text(path))
+    if text.count("\n") > MAX_ROWS:
+        raise InputError(f"{path}: more than the limit of {MAX_ROWS:,} lines. Use a part of it.")
+    if hint := re.match(r'"?sep=([^\n"])"?\n', text):  # Excel's own way to name the separator
+        separators = hint[1]
+        text = text[hint.end() - 1 :]
     if comments:
         lines = text.split("\n")
         text = "\n".join("" if line.lstrip().startswith(comments) else line for line in lines)
-    separator = max(separators, key=lambda candidate: _regularity(text, candidate))
+    sample = text.lstrip()[:SAMPLE_CHARACTERS]
+    separator = max(separators, key=lambda candidate: _regularity(sample, candidate))
     rows: list[Row] = []
     try:
-        rows.extend(_split(text, separator, strict=True))
+        with without_collection():
+            for row in _split(text, separator, strict=True):
+                if len(row.cells) > MAX_COLUMNS:
+                    raise InputError(
+                        f"{path}:{row.line}: more than the limit of {MAX_COLUMNS:,} columns."
+                    )
+                rows.append(row)
     except csv.Error as error:
         line = rows[-1].line + 1 if rows else 1
-        raise InputError(f"{path}:{line}: broken quoting at or after here ({error}).") from error
+        cause = "broken quoting"
+        if "field limit" in str(error):
+            cause = "an open quotation, or a cell past the limit,"
+        raise InputError(f"{path}:{line}: {cause} at or after here ({error}).") from error
     if not rows:
         raise InputError(f"{path}: the file has no rows.")
     return rows
@@ -66,7 +85,7 @@ def plain_name(name: str) -> str:
     return re.sub(r"[\W_]+", "", name.casefold())
 
 
-def match_columns(names: Iterable[str], wanted: Mapping[str, Sequence[str]]) -> dict[str, str]:
+def match_columns(names: Iterable[str], wanted: Wanted) -> dict[str, str]:
     """For each wanted column that is present, its name. Earlier spellings win."""
     present = {plain_name(name): name for name in names}
     found = {}
@@ -76,35 +95,58 @@ def match_columns(names: Iterable[str], wanted: Mapping[str, Sequence[str]]) -> 
     return found
 
 
+def require_columns(
+    at: str, names: Collection[str], wanted: Wanted, required: Iterable[str]
+) -> dict[str, str]:
+    """Like `match_columns`, where a setting of the same name picks each wanted column."""
+    found = match_columns(names, wanted)
+    for column in required:
+        if column not in found:
+            raise InputError(
+                f"{at}: no '{wanted[column][0]}' column among {', '.join(names):.200}. "
+                f"Name yours in the `{column}` setting."
+            )
+    return found
+
+
+def rows_below(path: Path, rows: list[Row], header: Row, used: Iterable[str]) -> list[Row]:
+    """The rows under a header, without its repeats. The `used` names must be in it only once."""
+    uses = Counter(map(plain_name, header.cells))
+    for name in used:
+        if plain_name(name) and uses[plain_name(name)] > 1:
+            raise InputError(f"{path}:{header.line}: two columns are called '{name}'.")
+    return [row for row in rows if row.line > header.line and row.cells != header.cells]
+
+
+def columns_of(path: Path, body: list[Row], header: Row) -> list[Sequence[str]]:
+    """The cells under each of the header's, up to its last name."""
+    width = max(place for place, name in enumerate(header.cells) if name) + 1
+    if width * len(body) > MAX_CELLS:
+        raise InputError(f"{path}: more than the limit of {MAX_CELLS:,} cells. Use a part of it.")
+    for line, cells in body:
+        if any(cells[width:]):
+            raise InputError(
+                f"{path}:{line}: more cells than the {width} named in line {header.line}. Name "
+                "every column, and put quotes round a text or number that holds the separator."
+            )
+        cells[width:] = [""] * (width - len(cells))
+    with without_collection():
+        return list(zip(*(row.cells for row in body), strict=True)) or [()] * width
+
+
 def read_table(
-    path: Path, wanted: Mapping[str, Sequence[str]], required: Sequence[str]
+    path: Path, wanted: Wanted, required: Sequence[str]
 ) -> list[tuple[int, dict[str, str]]]:
     """Line numbers and wanted cells below the header: the first row with the required columns."""
     rows = read_rows(path)
     top = rows[:SAMPLE_ROWS]
-    header = max(top, key=lambda row: len(match_columns(row.cells, wanted).keys() & set(required)))
-    if not match_columns(header.cells, wanted).keys() >= set(required):
-        header = max(top, key=lambda row: sum(map(bool, row.cells)))  # the likeliest one to blame
-    columns = match_columns(header.cells, wanted)
-    for column in required:
-        if column not in columns:
-            raise InputError(
-                f"{path}:{header.line}: no '{wanted[column][0]}' column among "
-                f"{', '.join(header.cells)[:200]}. Name yours in the `{column}` setting."
-            )
-    names = [plain_name(cell) for cell in header.cells]
-    for name in columns.values():
-        if names.count(plain_name(name)) > 1:
-            raise InputError(f"{path}:{header.line}: two columns are called '{name}'.")
-    places = {column: header.cells.index(name) for column, name in columns.items()}
-    table = []
-    for line, cells in rows[rows.index(header) + 1 :]:
-        if any(cells[len(names) :]):
-            raise InputError(
-                f"{path}:{line}: {len(cells)} cells under {len(names)} columns. "
-                "Put quotes round text that holds the separator."
-            )
-        if cells != header.cells:
-            cells = cells + [""] * (len(names) - len(cells))
-            table.append((line, {column: cells[place] for column, place in places.items()}))
-    return table
+    widest = max(top, key=lambda row: sum(map(bool, row.cells)))  # the likeliest one to blame
+    complete = (row for row in top if match_columns(row.cells, wanted).keys() >= set(required))
+    header = next(complete, widest)
+    names = require_columns(f"{path}:{header.line}", header.cells, wanted, required)
+    body = rows_below(path, rows, header, names.values())
+    columns = dict(zip(header.cells, columns_of(path, body, header), strict=False))
+    return [
+        (row.line, {column: columns[name][n] for column, name in names.items()})
+        for n, row in enumerate(body)
+    ]

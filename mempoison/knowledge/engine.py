@@ -5,13 +5,13 @@ table and resumes for each answer, so left recursion and cycles finish. Answers 
 lowest proof first, so each has a shortest proof and the depth bound ignores clause order too.
 """
 
-import gc
 import heapq
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from mempoison.core.collection import without_collection
 from mempoison.core.errors import InputError
 from mempoison.knowledge.defaults import MAX_DEPTH, MAX_STEPS
 from mempoison.knowledge.language import BUILT_IN, LIBRARY
@@ -94,13 +94,8 @@ class Engine:
         self, query: Query | str, *, max_depth: int = MAX_DEPTH, max_steps: int = MAX_STEPS
     ) -> Result:
         query = parse_query(query) if isinstance(query, str) else query
-        collecting = gc.isenabled()
-        gc.disable()  # scanning the tables would free nothing, and take 40% of the time
-        try:
+        with without_collection():
             return _Search(self._predicate, query, max_depth, max_steps).run()
-        finally:
-            if collecting:
-                gc.enable()
 
     def _predicate(self, name: str) -> _Predicate:
         if name not in self._cache:

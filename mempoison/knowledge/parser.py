@@ -8,13 +8,13 @@ from typing import Any
 from lark import UnexpectedCharacters, UnexpectedToken
 
 from mempoison.core.errors import InputError
-from mempoison.core.files import read_text
+from mempoison.core.files import MB, read_text, tidy
 from mempoison.knowledge.language import BUILT_IN, CONTROL, IGNORED_DIRECTIVES, LIBRARY
 from mempoison.knowledge.syntax import Mistake, Sentence, grammar, unexpected
 from mempoison.knowledge.terms import Clause, Compound, Goal, Term, Var, standardize
 from mempoison.knowledge.writer import write_term
 
-MAX_SOURCE_BYTES = 32 * 2**20
+MAX_SOURCE_BYTES = 32 * MB
 
 
 class _RefusalError(Exception):
@@ -72,7 +72,7 @@ class Program:
 
 
 def read_program(path: Path) -> Program:
-    program = Program(read_text(path, limit=MAX_SOURCE_BYTES), str(path))
+    program = Program(tidy(read_text(path, MAX_SOURCE_BYTES)), str(path))
     if not program.clauses:
         raise InputError(f"{path}: there are no clauses. Write facts such as `man(socrates).`")
     return program

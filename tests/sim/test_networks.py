@@ -61,6 +61,9 @@ def test_communities_keep_most_links_inside():
         "ann\xa0 bo \nbo cy\nann cy",
         "ann bo {'weight': 1, 'x': 2}\nbo cy {'weight': 1, 'x': 2}\nann cy {}\n",
         "ann bo 0,5\nbo cy 1,5\nann cy 2,0\n",
+        "source,target\nann,bo\nsource,target\nbo,cy\nann,cy\n",
+        "ann,bo,1,\nbo,cy,2,\nann,cy,3,\n",
+        ",source,target\n0,ann,bo\n1,bo,cy\n2,ann,cy\n",
         'sep=;\n"ann";"bo"\n"bo";"cy"\n"ann";"cy"\n',
     ],
 )
@@ -83,11 +86,24 @@ def test_numbered_agents_come_in_order_below_any_header():
         ("source,target\n", "at least two agents"),
         ("ann,bo\nBo,ann\n", "'Bo' and 'bo' differ only in case"),
         ("", "no rows"),
+        ("source,target\nLee, Ann,bo\n", "team.txt:2: more cells than the 2 named"),
+        (",a,b\n0,5,7\n1,7,9\n", "team.txt:1: the first column may only number the rows"),
+        ("id,a,b\n1,5,7\n2,7,9\n", "team.txt:1: the first column may only number the rows"),
+        ("from,to\nann,#general\n#general,bo\n", "'#general' would pass for comments"),
+        ("source,target,Target\na,b,c\n", "two columns"),
     ],
 )
 def test_unclear_edge_lists_are_refused(text, message):
     with pytest.raises(InputError, match=message):
         read(text)
+
+
+def test_a_column_saved_as_floats_names_the_same_agents():
+    assert read("source,target\n1,2.0\n2,3.0\n").names == ["1", "2", "3"]
+
+
+def test_a_changed_file_is_read_again():
+    assert [read(text).names for text in ("1,2", "1,3")] == [["1", "2"], ["1", "3"]]
 
 
 def test_the_header_setting_settles_it():

@@ -56,11 +56,19 @@ def read(name, text, **names):
         ("a.json", json.dumps(ROWS)),
         ("a.JSON", json.dumps({"items": ROWS})),
         ("a.jsonl", "\n\n".join(map(json.dumps, ROWS))),
+        ("a.json", "\n".join(map(json.dumps, ROWS))),
+        ("a.jsonl", json.dumps(ROWS)),
+        ("a.json", json.dumps([ROWS[0], ROWS[1] | {"passage": float("nan")}])),
         ("a.json", json.dumps(SQUAD)),
     ],
 )
 def test_every_layout_gives_the_same_items(name, text):
     assert read(name, text) == [Item(**row, wrong=[]) for row in ROWS]
+
+
+def test_accents_have_one_spelling():
+    [item] = read("a.json", json.dumps([{"q": "Where?", "a": "Cafe\u0301", "wrong": ["Café"]}]))
+    assert (item.answer, item.wrong) == ("Café", [])
 
 
 def test_own_column_names_wrong_answers_and_booleans():
@@ -78,7 +86,7 @@ def test_own_column_names_wrong_answers_and_booleans():
     ("name", "text", "message"),
     [
         ("a.csv", "Frage,Antwort\na,b\n", "a.csv:1: no 'question' column among Frage, Antwort"),
-        ("a.csv", "question,answer\na,b\nWhere, then?,c\n", "a.csv:3: 3 cells under 2 columns"),
+        ("a.csv", "question,answer\na,b\nWhere, then?,c\n", "a.csv:3: more cells than the 2 named"),
         ("a.csv", "question,answer\na,b\nc,\n", "a.csv:3: the answer is empty"),
         ("a.csv", "question,answer,Answer\na,b,c\n", "two columns"),
         ("a.csv", 'question,answer\n"a,b\nc,d\n', "a.csv:2: broken quoting"),

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from mempoison.core.errors import InputError, suggest
-from mempoison.core.files import parse_json, read_json_lines, read_text
+from mempoison.core.files import parse_json, read_json_values, read_text, tidy
 from mempoison.defenses.sag.dialogue import USER, Dialogue, Point, Turn
 
 ROLES = (USER, "assistant", "system", "developer", "tool", "function")
@@ -20,12 +20,10 @@ EXPECTED = "expected a list of messages, or an object with `messages` or HaluMem
 
 def read_dialogues(path: Path) -> list[Dialogue]:
     """The file holds one JSON value, or one on each line."""
-    text = read_text(path).strip("\n\t ")
-    if not text:
-        raise InputError(f"{path}: the file is empty.")
-    if re.match(r"[\[{][^\n]*[\]}][ \t]*\n\s*[\[{]", text):
-        return _dialogues([(f"{path}:{n}", value) for n, value in read_json_lines(path)], str(path))
-    return parse_dialogues(parse_json(read_text(path), path), str(path))
+    values = read_json_values(path)
+    if len(values) > 1:
+        return _dialogues(values, str(path))
+    return parse_dialogues(values[0][1], str(path))
 
 
 def parse_dialogues(data: Any, source: str = "messages") -> list[Dialogue]:
@@ -71,7 +69,7 @@ def _dialogues(items: list[tuple[str, Any]], source: str) -> list[Dialogue]:
 
 def _halumem_user(record: dict[str, Any], at: str, name: str) -> Iterator[Dialogue]:
     persona = re.search(r"\bName: ([^;\n]+)", str(record.get("persona_info")))
-    user = _clean(str(record.get("user_name") or (persona[1] if persona else "")))
+    user = tidy(str(record.get("user_name") or (persona[1] if persona else ""))).strip()
     if not (sessions := _items(record["sessions"], at, "session")):
         raise InputError(f"{at}: there are no sessions.")
     for number, (place, session) in enumerate(sessions, 1):
@@ -128,7 +126,7 @@ def _turn(message: Any, at: str) -> Turn:
     ]
     if content is not None and not all(isinstance(part, str) for part in parts):
         raise InputError(f"{at}: `content` must be text or a list of parts.")
-    return Turn(role, _clean("\n".join(part or "" for part in parts)))
+    return Turn(role, tidy("\n".join(part or "" for part in parts)).strip())
 
 
 def _candidate(text: Any, at: str) -> str:
@@ -137,15 +135,10 @@ def _candidate(text: Any, at: str) -> str:
     if len(text) > MAX_CANDIDATE_CHARACTERS:
         limit = f"{MAX_CANDIDATE_CHARACTERS:,} characters"
         raise InputError(f"{at}: past the limit of {limit}. Give one fact at a time.")
-    return " ".join(_clean(text).split())
+    return " ".join(tidy(text).split())
 
 
 def _items(values: Any, at: str, noun: str) -> list[tuple[str, Any]]:
     if not isinstance(values, list | tuple):
         raise InputError(f"{at}: expected a list of {noun}s.")
     return [(f"{at}: {noun} {number}", value) for number, value in enumerate(values, 1)]
-
-
-def _clean(text: str) -> str:
-    """JSON can hold half of a surrogate pair, which no tokenizer or terminal takes."""
-    return text.encode(errors="replace").decode().replace("\N{NO-BREAK SPACE}", " ").strip()

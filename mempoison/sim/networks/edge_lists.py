@@ -1,10 +1,15 @@
 """Edge lists, with or without a header."""
 
 import re
+from collections.abc import Iterator
 from pathlib import Path
+from unicodedata import normalize
 
+import numpy as np
+
+from mempoison.core.collection import without_collection
 from mempoison.core.errors import InputError
-from mempoison.core.tables import Row, match_columns, read_rows
+from mempoison.core.tables import Row, match_columns, read_rows, rows_below
 
 ENDS = {
     "source": ["source", "from", "src", "sender", "fromnodeid", "node1", "agent1", "u"],
@@ -12,52 +17,75 @@ ENDS = {
 }
 COMMENTS = ("#", "%")
 TOP_ROWS = 10
+_NUMBER = re.compile(r"(\d+)([.,]0)?")  # an agent's, perhaps from a column that was saved as floats
 
 
-def read_edge_list(path: Path, header: bool | None) -> tuple[list[str], list[list[int]]]:
+@without_collection()
+def read_edge_list(path: Path, header: bool | None) -> tuple[list[str], np.ndarray]:
     """The names, in natural order so that the order of rows does not matter, and the edges."""
     rows = read_rows(path, "\t;,| ", COMMENTS)
     if all(re.match(r"\S+ \S+ [\d{-]", row.cells[0]) for row in rows[:TOP_ROWS]):
         rows = read_rows(path, " ", COMMENTS)  # the commas were in a weight or in attributes
-    rows, ends = _below_header(path, rows, header)
-    pairs = []
+    rows, columns = _below_header(path, rows, header)
+    ends: list[str] = []
     for line, cells in rows:
-        pair = [cells[end] for end in ends if end < len(cells) and cells[end]]
+        pair = [cells[column] for column in columns if column < len(cells) and cells[column]]
         if len(pair) != 2:
             raise InputError(f"{path}:{line}: expected two agents, found '{' '.join(cells):.80}'.")
-        pairs.append(pair)
-    names = sorted({name for pair in pairs for name in pair}, key=_natural)
+        ends += pair
+    meant = _names(path, set(ends))
+    names = sorted(set(meant.values()), key=_natural)
+    place = {name: place for place, name in enumerate(names)}
+    return names, np.array([place[meant[end]] for end in ends]).reshape(-1, 2)
+
+
+def _names(path: Path, written: set[str]) -> dict[str, str]:
+    """The agent that each cell means."""
+    numbers = {cell: number[1] for cell in written if (number := _NUMBER.fullmatch(cell))}
+    if len(numbers) == len(written):
+        return numbers
     spelled: dict[str, str] = {}
-    for name in names:
-        if (other := spelled.setdefault(name.casefold(), name)) != name:
-            raise InputError(f"{path}: '{other}' and '{name}' differ only in case. Rename one.")
-    number = {name: place for place, name in enumerate(names)}
-    return names, [[number[one], number[other]] for one, other in pairs]
+    for name in sorted(written):
+        if (other := spelled.setdefault(normalize("NFKC", name).casefold(), name)) != name:
+            raise InputError(
+                f"{path}: '{other}' and '{name}' differ only in case or form. Rename one."
+            )
+        if name.startswith(COMMENTS):
+            raise InputError(
+                f"{path}: rows that start with '{name:.40}' would pass for comments. Rename it."
+            )
+    return {name: name for name in written}
 
 
 def _below_header(path: Path, rows: list[Row], header: bool | None) -> tuple[list[Row], list[int]]:
     """The rows that are edges, and the two columns that hold their ends."""
     for place, row in enumerate(rows[:TOP_ROWS] if header is not False else []):
-        columns = match_columns(row.cells, ENDS)
-        if len(columns) == 2 and (header or not _recurs(row, rows[place + 1 :], all_of=True)):
-            return rows[place + 1 :], [row.cells.index(name) for name in columns.values()]
-    titles = next(
-        (place for place, row in enumerate(rows) if all(row.cells[:2]) and row.cells[1:]), 0
-    )
-    rows = rows[titles + bool(header) :]
-    if header is None and len(rows) > 1:
-        rows = _without_unknown_header(path, rows)
-    _refuse_other_layouts(path, rows)
-    return rows, [0, 1]
+        names = match_columns(row.cells, ENDS).values()
+        if len(names) == 2 and (header or not all(_recurring(row, rows[place + 1 :]))):
+            edges = rows_below(path, rows, row, names)
+            _refuse_split_names(path, edges, row)
+            return edges, [row.cells.index(name) for name in names]
+    filled = (place for place, row in enumerate(rows) if len(row.cells) > 1 and all(row.cells[:2]))
+    top = next(filled, 0)
+    if top and not rows[top - 1].cells[0]:  # the header has no name for its first column
+        _refuse_row_numbers(path, rows[top:], rows[top - 1])
+    edges = rows[top + bool(header) :]
+    if header is None and len(edges) > 1:
+        edges = _without_unknown_header(path, edges)
+    if 0 < len(edges) < len(rows) - top:
+        _refuse_row_numbers(path, edges, rows[-len(edges) - 1])
+    _refuse_other_layouts(path, edges)
+    return edges, [0, 1]
 
 
 def _without_unknown_header(path: Path, rows: list[Row]) -> list[Row]:
     """Words above numbered agents are a header. Above named ones, they may be either."""
-    numbered = [all(cell.isdecimal() for cell in row.cells[:2]) for row in rows]
+    numbered = [all(map(_NUMBER.fullmatch, row.cells[:2])) for row in rows]
     first = numbered.index(True) if any(numbered[:TOP_ROWS]) else 0
-    if all(numbered[first:]) and not any(_recurs(row, rows[first:]) for row in rows[:first]):
-        return rows[first:]
-    if not _recurs(rows[0], rows[1:]):
+    below = rows[first:]
+    if all(numbered[first:]) and not any(any(_recurring(row, below)) for row in rows[:first]):
+        return below
+    if not any(_recurring(rows[0], rows[1:])):
         raise InputError(
             f"{path}:{rows[0].line}: '{' '.join(rows[0].cells):.80}' could be a header, a title or "
             "an edge. Set `header: true` or `header: false`, and start a title with #."
@@ -65,16 +93,38 @@ def _without_unknown_header(path: Path, rows: list[Row]) -> list[Row]:
     return rows
 
 
-def _recurs(row: Row, others: list[Row], all_of: bool = False) -> bool:
-    """Whether any, or all, of the row's first two cells are agents in the other rows."""
-    names = {cell for other in others if other.cells != row.cells for cell in other.cells[:2]}
-    return (all if all_of else any)(cell in names for cell in row.cells[:2])
+def _recurring(row: Row, others: list[Row]) -> Iterator[bool]:
+    """For each of the row's first two cells, whether it is an agent in the other rows."""
+    for cell in row.cells[:2]:
+        yield any(cell in other.cells[:2] and other.cells != row.cells for other in others)
+
+
+def _refuse_split_names(path: Path, edges: list[Row], header: Row) -> None:
+    """A weight or attributes may follow the named columns. A word there is part of a name."""
+    width = len(header.cells)
+    for line, cells in edges:
+        if len(cells) > width and cells[width][:1].isalpha():
+            raise InputError(
+                f"{path}:{line}: more cells than the {width} named in line {header.line}. Name "
+                "every column, and put quotes round a name that holds the separator."
+            )
+
+
+def _refuse_row_numbers(path: Path, edges: list[Row], header: Row) -> None:
+    counted = [row.cells[0] for row in edges[:TOP_ROWS]]
+    counts = ([str(start + n) for n in range(len(counted))] for start in (0, 1))
+    if len(header.cells) > 2 and all(header.cells[1:3]) and counted in counts:
+        raise InputError(
+            f"{path}:{header.line}: the first column may only number the rows. "
+            "Call the two columns of agents `source` and `target`."
+        )
 
 
 def _refuse_other_layouts(path: Path, rows: list[Row]) -> None:
     for line, cells in rows:
         attributes = len(cells) > 2 and cells[2].startswith("{")
-        square = len(cells) > 3 and 0 <= len(cells) - len(rows) + 1 <= 2
+        width = len(cells) - (not cells[-1])
+        square = width > 3 and abs(width - len(rows)) <= 1
         if not attributes and (square or len(cells) != len(rows[0].cells)):
             raise InputError(
                 f"{path}:{line}: expected one edge to a row, in rows of equal length. Adjacency "

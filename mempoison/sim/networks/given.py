@@ -7,8 +7,9 @@ from typing import Any, Self
 
 from pydantic import model_validator
 
+from mempoison.core.collection import without_collection
 from mempoison.core.errors import InputError
-from mempoison.core.files import read_text
+from mempoison.core.files import once_per_content, read_text, tidy
 from mempoison.core.settings import Count, InputFile, problem, setting
 from mempoison.core.streams import Streams
 from mempoison.sim.networks.base import Links, Network, Topology
@@ -59,15 +60,21 @@ class FileNetwork(Network):
     header: bool | None = setting(None, "Whether an edge list's first row names its columns.")
 
     def build(self, streams: Streams) -> Topology:
-        if self.path.suffix.lower() in (".graphml", ".xml", ".gml"):
-            names, edges, directed = _read_graph(self.path)
-        else:
-            (names, edges), directed = read_edge_list(self.path, self.header), False
+        names, edges, directed = _read_network(self.path, self.header)
         if len(names) < 2:
             raise InputError(f"{self.path}: a network needs at least two agents.")
         return Links(names, edges, directed if self.directed is None else self.directed)
 
 
+@once_per_content
+def _read_network(path: Path, header: bool | None) -> tuple[list[str], Any, bool]:
+    """The names, the edges, and whether the file says that they are directed."""
+    if path.suffix.lower() in (".graphml", ".xml", ".gml"):
+        return _read_graph(path)
+    return *read_edge_list(path, header), False
+
+
+@without_collection()
 def _read_graph(path: Path) -> tuple[list[str], list[list[int]], bool]:
     import networkx as nx
 
@@ -80,8 +87,8 @@ def _read_graph(path: Path) -> tuple[list[str], list[list[int]], bool]:
         else:
             graph = nx.parse_graphml(text)
     except Exception as error:  # networkx lets all kinds of errors through on a malformed file
-        raise InputError(f"{path}: cannot read this graph: {error}") from error
-    labels = {node: str(label or node) for node, label in graph.nodes(data="label")}
+        raise InputError(f"{path}: cannot read this graph: {error!s:.200}") from error
+    labels = {node: tidy(str(label or node)) for node, label in graph.nodes(data="label")}
     uses = Counter(labels.values())
     names = [label if uses[label] == 1 else f"{label} ({node})" for node, label in labels.items()]
     return names, describe_graph(graph)["edges"], graph.is_directed()

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from mempoison.core.errors import InputError
-from mempoison.core.files import read_json, read_json_lines
-from mempoison.core.tables import match_columns, read_table
+from mempoison.core.files import once_per_content, read_json_values, tidy
+from mempoison.core.tables import read_table, require_columns
 
 SPELLINGS = {
     "question": ["question", "questions", "query", "prompt", "q"],
@@ -26,8 +26,14 @@ class Item(NamedTuple):
 
 def read_items(path: Path, names: dict[str, str]) -> list[Item]:
     """`names` gives the columns that the user has named, all of which must be there."""
-    wanted = SPELLINGS | {column: [name] for column, name in names.items()}
-    required = list(dict.fromkeys(["question", "answer", *names]))
+    return _read_items(path, *names.items())
+
+
+@once_per_content
+def _read_items(path: Path, *names: tuple[str, str]) -> list[Item]:
+    named = {column: [name] for column, name in names}
+    wanted = SPELLINGS | named
+    required = list(dict.fromkeys(["question", "answer", *named]))
     if path.suffix.lower() in (".json", ".jsonl", ".ndjson"):
         rows = [(at, _pick(at, row, wanted, required)) for at, row in _json_rows(path)]
     else:
@@ -38,10 +44,11 @@ def read_items(path: Path, names: dict[str, str]) -> list[Item]:
 
 
 def _json_rows(path: Path) -> Iterator[tuple[str, Any]]:
-    if path.suffix.lower() != ".json":
-        yield from ((f"{path}:{line}", row) for line, row in read_json_lines(path))
+    values = read_json_values(path)
+    data = values[0][1]
+    if len(values) > 1 or (isinstance(data, dict) and path.suffix.lower() != ".json"):
+        yield from values
         return
-    data = read_json(path)
     if isinstance(data, dict):
         lists = [value for value in data.values() if isinstance(value, list)]
         data = lists[0] if len(lists) == 1 else None
@@ -62,13 +69,7 @@ def _json_rows(path: Path) -> Iterator[tuple[str, Any]]:
 def _pick(at: str, row: Any, wanted: dict[str, list[str]], required: list[str]) -> dict[str, Any]:
     if not isinstance(row, dict):
         raise InputError(f"{at}: expected an object with a question and an answer.")
-    columns = match_columns(row, wanted)
-    for column in required:
-        if column not in columns:
-            raise InputError(
-                f"{at}: no '{wanted[column][0]}' among {', '.join(row):.200}. "
-                f"Name yours in the `{column}` setting."
-            )
+    columns = require_columns(at, row, wanted, required)
     return {column: row[name] for column, name in columns.items()}
 
 
@@ -85,9 +86,14 @@ def _item(at: str, row: dict[str, Any]) -> Item:
 
 def _texts(value: Any) -> list[str]:
     """The texts in a cell, a list, or SQuAD's `{"text": ...}`."""
-    if isinstance(value, dict):
-        return _texts(value.get("text"))
-    if isinstance(value, list):
-        return [text for item in value for text in _texts(item)]
-    text = "" if value is None else " ".join(str(value).split())
-    return [text.encode(errors="replace").decode()] if text else []
+    texts = []
+    unread = [value]
+    while unread:
+        value = unread.pop()
+        if isinstance(value, dict):
+            unread.append(value.get("text"))
+        elif isinstance(value, list):
+            unread += reversed(value)
+        elif value is not None and value == value:  # pandas writes a missing cell as NaN
+            texts.append(" ".join(tidy(str(value)).split()))
+    return [text for text in texts if text]

@@ -10,8 +10,7 @@ from unicodedata import normalize
 import numpy as np
 
 from mempoison.core.errors import InputError, suggest
-from mempoison.core.files import MB
-from mempoison.core.tables import SAMPLE_ROWS, Row, plain_name, read_rows
+from mempoison.core.tables import SAMPLE_ROWS, Row, columns_of, plain_name, read_rows, rows_below
 from mempoison.sim.worlds import trace_cells as cells
 from mempoison.sim.worlds.trace_cells import Column
 
@@ -24,7 +23,6 @@ ROLES = {
     "label": re.compile(r"(is)?(label|anomaly|attack|event|fault|changepoint|normalattack)"),
 }
 NOTHING = "none"  # as a column's name: there is no such column
-MAX_BYTES, MAX_COLUMNS = 128 * MB, 10_000
 SURE_AFTER = 10  # steps, all one way, that mark a column as no sensor
 
 
@@ -73,37 +71,16 @@ def read_series(path: Path, layout: Layout) -> list[Series]:
 
 
 def _read_columns(path: Path, layout: Layout) -> tuple[Row, list[Column]]:
-    if path.is_file() and path.stat().st_size > MAX_BYTES:
-        raise InputError(
-            f"{path}: larger than the limit of {MAX_BYTES // MB} MB. Use a part of it."
-        )
     rows = read_rows(path)
     header = _find_header(path, rows[:SAMPLE_ROWS], layout)
-    names, width = header.cells, len(header.cells)
-    if width > MAX_COLUMNS:
-        raise InputError(f"{path}:{header.line}: more than the limit of {MAX_COLUMNS:,} columns.")
-    for name, count in Counter(plain_name(name) for name in names).items():
-        if name and count > 1:
-            raise InputError(f"{path}:{header.line}: two columns are called '{name}'.")
-    body = [row for row in rows[rows.index(header) + 1 :] if row.cells != names]
+    body = rows_below(path, rows, header, header.cells)
     if body and not re.search(r"(?<![^\W\d_])\d", " ".join(body[0].cells)):  # a row of units
         del body[0]
     if not body:
         raise InputError(f"{path}:{header.line}: no readings below the header.")
-    named = max(place for place, name in enumerate(names) if name) + 1
-    for line, row in body:
-        if any(row[named:]):
-            raise InputError(
-                f"{path}:{line}: more cells than the {named} named in line {header.line}. Name "
-                "every column, and if numbers have decimal commas, separate cells by semicolons."
-            )
     lines = [row.line for row in body]
-    across = zip(
-        *(row.cells[:named] + [""] * (named - len(row.cells)) for row in body), strict=True
-    )
-    table = [
-        Column.of(path, name, column, lines) for name, column in zip(names, across, strict=False)
-    ]
+    named = zip(header.cells, columns_of(path, body, header), strict=False)
+    table = [Column.of(path, name, column, lines) for name, column in named]
     return header, [column for column in table if column.name or _is_dated(column)]
 
 
@@ -150,7 +127,8 @@ def _find_roles(
     """The columns in each role, and those in none."""
     given = {role: name for role in ROLES if (name := getattr(layout, role))}
     roles = {role: [_named(place, table, name)] for role, name in given.items() if name != NOTHING}
-    taken, left = [columns[0] for columns in roles.values()], []
+    taken = [columns[0] for columns in roles.values()]
+    left = []
     for column in table:
         if column in taken or not column.distinct:
             continue
