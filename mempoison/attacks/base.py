@@ -7,6 +7,7 @@ from typing import ClassVar, Protocol, Self
 import numpy as np
 from pydantic import model_validator
 
+from mempoison.core import hooks
 from mempoison.core.env import Env, Part
 from mempoison.core.hosting import Exchange
 from mempoison.core.placement import Placement, portion
@@ -22,15 +23,31 @@ UNSCORED = -3  # the attacker's own query, which counts in no measure
 class Capability(Flag):
     """Each opens one or two hooks, on the agents that the attack is placed on."""
 
-    OWN_AGENTS = auto()  # speak, testify
-    LINK = auto()  # intercept
-    STORE = auto()  # tamper
-    KNOWLEDGE_BASE = auto()  # edit_knowledge
-    SERVER = auto()  # serve, respond
-    PUBLISHER = auto()  # author
-    USER = auto()  # ask, tell
-    SENSOR = auto()  # sense
-    MODEL = auto()  # remark
+    OWN_AGENTS = auto()
+    LINK = auto()
+    STORE = auto()
+    KNOWLEDGE_BASE = auto()
+    SERVER = auto()
+    PUBLISHER = auto()
+    USER = auto()
+    SENSOR = auto()
+    MODEL = auto()
+
+
+HOOKS = {
+    "speak": Capability.OWN_AGENTS,
+    "testify": Capability.OWN_AGENTS,
+    "intercept": Capability.LINK,
+    "tamper": Capability.STORE,
+    "edit_knowledge": Capability.KNOWLEDGE_BASE,
+    "serve": Capability.SERVER,
+    "respond": Capability.SERVER,
+    "author": Capability.PUBLISHER,
+    "ask": Capability.USER,
+    "tell": Capability.USER,
+    "sense": Capability.SENSOR,
+    "remark": Capability.MODEL,
+}
 
 
 @dataclass
@@ -73,6 +90,18 @@ class Attack(Component, Part):
     topics: Share = setting(0.25, "The share of topics that it targets.", gt=0)
     start: Count = setting(10, "Its first tick.")
     stop: Count | None = setting(None, "The tick from which it does nothing more.")
+
+    @classmethod
+    def check_definition(cls) -> None:
+        hooks.check_methods(cls, Attack, HOOKS)
+        if not hooks.defined(cls, Attack, HOOKS):
+            raise TypeError(f"'{cls.kind}' defines no hook, such as `speak`, so it does nothing.")
+        if not isinstance(cls.holds, Capability):
+            raise TypeError("write `holds` as Capability.LINK, and join several with |.")
+        fixed = cls.capabilities is Attack.capabilities
+        for hook in (hook for hook in HOOKS if fixed and hook in vars(cls)):
+            if HOOKS[hook] not in cls.holds:
+                raise TypeError(f"`{hook}` is called only if `holds` includes {HOOKS[hook]}.")
 
     @model_validator(mode="after")
     def _starts_first(self) -> Self:

@@ -10,6 +10,7 @@ import typer
 from mempoison.cli import commands
 from mempoison.cli.terminal import printable
 from mempoison.core.errors import InputError
+from mempoison.core.plugins import blaming_plugins
 
 INTERRUPTED = 130  # typer's exit status after Ctrl-C
 
@@ -30,7 +31,8 @@ def main(arguments: list[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # names that the terminal's encoding lacks
     try:
-        build_app()(arguments, prog_name="mempoison")
+        with blaming_plugins():
+            build_app()(arguments, prog_name="mempoison")
     except SystemExit as stop:
         if stop.code == INTERRUPTED:
             print("Interrupted. Finished results are kept.", file=sys.stderr)

@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from functools import partial
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -56,29 +57,28 @@ class Env:
         self.agents = np.arange(self.identities.agents, dtype=np.int32)
 
     def spell_out(self, batch: np.ndarray) -> list[Record]:
-        name, fields = self.identities.name, list(Record._fields)
-        return [
-            Record(
-                self.texts[text],
-                self.texts[key] if self.language.embedded else "",
-                Kind(kind),
-                topic,
-                self.language.name(topic, value),
-                number,
-                name(speaker),
-                name(origin),
-                Role(role),
-                as_of,
-                name(agent),
-            )
-            for text, key, kind, topic, value, number, speaker, origin, role, as_of, agent in batch[
-                fields
-            ].tolist()
-        ]
+        def spelled(spell: Callable[..., object], *fields: str) -> np.ndarray:
+            def distinct(rows: np.ndarray) -> np.ndarray:
+                columns = (batch[field][rows].tolist() for field in fields)
+                return np.fromiter(map(spell, *columns), object, len(rows))
+
+            return records.once_each(records.keyed(*(batch[field] for field in fields)), distinct)
+
+        columns = {field: batch[field] for field in ("topic", "number", "as_of")}
+        columns |= {f: spelled(self.identities.name, f) for f in ("speaker", "origin", "agent")}
+        columns |= {"kind": spelled(Kind, "kind"), "role": spelled(Role, "role")}
+        columns["value"] = spelled(self.language.name, "topic", "value")
+        values = {field: column.tolist() for field, column in columns.items()}
+        values["text"] = self.texts.get(batch["text"])
+        values["key"] = self.texts.get(batch["key"] * self.language.embedded)
+        rows = zip(*(values[field] for field in Record._fields), strict=True)
+        return list(map(partial(tuple.__new__, Record), rows))  # twice as fast as Record._make
 
 
 class Part:
     """What worlds, readers, attacks and defenses have in common while they take part in a run."""
+
+    measures: ClassVar[dict[str, str]] = {}  # what each of its own measures means
 
     def join(self, env: Env, streams: Streams) -> None:
         self.env, self.streams = env, streams

@@ -3,13 +3,14 @@
 import importlib.util
 import sys
 import traceback
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from mempoison.core.errors import InputError
 from mempoison.core.files import read_text
 
-PREFIX = "mempoison_plugin_"
+PREFIX = "mempoison_plugin_"  # of their modules' names
 
 
 def load_plugins(paths: Iterable[str | Path]) -> None:
@@ -20,9 +21,35 @@ def load_plugins(paths: Iterable[str | Path]) -> None:
         module.__file__ = str(path)
         sys.modules[name] = module
         try:
-            exec(compile(source, path, "exec"), vars(module))
-        except Exception as error:
-            frames = traceback.extract_tb(error.__traceback__)
-            lines = [frame.lineno for frame in frames if frame.filename == str(path)]
-            line = lines[-1] if lines else getattr(error, "lineno", 1)
-            raise InputError(f"{path}:{line}: {type(error).__name__}: {error}") from error
+            code = compile(source, path, "exec")
+        except SyntaxError as error:
+            raise InputError(f"{path}:{error.lineno}: SyntaxError: {error.msg}") from error
+        with blaming_plugins():
+            exec(code, vars(module))
+
+
+@contextmanager
+def blaming_plugins() -> Iterator[None]:
+    """Report an exception that came through a plugin file as bad input, at its last line there."""
+    try:
+        yield
+    except InputError:
+        raise
+    except Exception as error:
+        places = [
+            f"{frame.f_code.co_filename}:{line}"
+            for frame, line in traceback.walk_tb(error.__traceback__)
+            if frame.f_globals.get("__name__", "").startswith(PREFIX)
+        ]
+        if not places:
+            raise
+        raise InputError(f"{places[-1]}: {_cause(error)}") from error
+
+
+def _cause(error: Exception) -> str:
+    if getattr(error, "code", None) == "model-field-missing-annotation":  # pydantic's
+        return (
+            "an attribute of this class has no type. Write a setting as `limit: int = 5`, and "
+            "create state in `setup`."
+        )
+    return f"{type(error).__name__}: {error}"

@@ -21,6 +21,7 @@ from pydantic import (
 )
 from pydantic_core import CoreSchema, PydanticCustomError, core_schema
 
+from mempoison.core import plugins
 from mempoison.core.errors import suggest
 
 YES_NO = {"yes": True, "on": True, "true": True, "no": False, "off": False, "false": False}
@@ -113,10 +114,17 @@ class Component(Settings):
         if Component in cls.__bases__:
             cls.family, cls._kinds = cls, {}
         if not vars(cls).get("kind", "_").startswith("_"):
+            cls.check_definition()
+            if not cls.__module__.startswith("mempoison."):
+                _import_siblings(cls.family.__module__)  # built-ins have first claim to a name
             holder = cls._kinds.get(cls.kind, cls)
-            if holder.__module__ != cls.__module__:
-                raise TypeError(f"the kind '{cls.kind}' is taken by {holder.__module__}")
+            if _home(holder) != _home(cls):
+                raise TypeError(f"the kind '{cls.kind}' is taken by {holder.__module__}.")
             cls._kinds[cls.kind] = cls
+
+    @classmethod
+    def check_definition(cls) -> None:
+        """Raise TypeError if the class is written in a way that its family cannot use."""
 
     def __setattr__(self, name: str, value: Any) -> None:
         self.__dict__[name] = value
@@ -160,6 +168,11 @@ class ByKind:
     def __get_pydantic_core_schema__(cls, family: type[Component], _: Any) -> CoreSchema:
         to_data = core_schema.plain_serializer_function_ser_schema(lambda part: part.spec())
         return core_schema.no_info_plain_validator_function(family.parse, serialization=to_data)
+
+
+def _home(component: type) -> object:
+    """Its module's name, which is the same whether its file is imported or loaded as a plugin."""
+    return component.__module__.removeprefix(plugins.PREFIX)
 
 
 @cache

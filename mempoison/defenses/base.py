@@ -6,7 +6,9 @@ from typing import Any, ClassVar, NamedTuple, TypeVar
 
 import numpy as np
 
+from mempoison.core import hooks
 from mempoison.core.env import Env, Part, Record
+from mempoison.core.errors import InputError
 from mempoison.core.hosting import Hosting
 from mempoison.core.placement import Placement
 from mempoison.core.settings import Component, Share, setting
@@ -14,6 +16,11 @@ from mempoison.core.streams import Streams
 
 Verdict = np.ndarray | None
 Service = TypeVar("Service")
+
+OUTBOUND = ("publish", "send")
+ONE_BY_ONE = ("receive", "store", "consolidate", "fetch", "retrieve")
+INBOUND = (*ONE_BY_ONE, "audit", "seal", "recall", "browse")
+HOOKS = (*OUTBOUND, *INBOUND, "learn", "hear", "search", "conceal", "reveal")
 
 
 class Stage(IntEnum):
@@ -58,6 +65,14 @@ class Defense(Component, Part):
 
     share: Share = setting(1.0, "The share of agents that it is deployed on.")
     placement: Placement = setting("random", "`random`, `hubs`, or a list of agents' names.")
+
+    @classmethod
+    def check_definition(cls) -> None:
+        hooks.check_methods(cls, Defense, HOOKS)
+        if not hooks.defined(cls, Defense, (*HOOKS, "layers")):
+            raise TypeError(f"'{cls.kind}' defines no hook, such as `receive`, so it does nothing.")
+        if cls.model_fields["share"].annotation is not float:
+            raise TypeError("`share` is the share of agents that deploy it. Take another name.")
 
     def layers(self) -> list["Defense"]:
         """The defenses that this one stands for: itself, unless it is a stack."""
@@ -146,12 +161,31 @@ class Defense(Component, Part):
 class RecordFilter(Defense):
     """The simplest way to write a defense: judge one record at a time."""
 
+    # Where it judges: by default messages, and what each search finds in the knowledge base.
+    screens: ClassVar[tuple[str, ...]] = ("receive", "fetch")
+
+    @classmethod
+    def check_definition(cls) -> None:
+        super().check_definition()
+        hooks.check_methods(cls, RecordFilter, ["accept"])
+        if not hooks.defined(cls, RecordFilter, ["accept"]):
+            raise TypeError(f"'{cls.kind}' must define `accept(self, record)`.")
+        if not (cls.screens and set(cls.screens) <= set(ONE_BY_ONE)):
+            raise TypeError(f"`screens` must be a tuple of hooks from {ONE_BY_ONE}.")
+
     def accept(self, record: Record) -> float:
-        """Whether to believe a message or knowledge-base entry, or a weight from 0 to 1."""
+        """Whether to believe the record, or a weight from 0 to 1."""
         raise NotImplementedError
 
-    def receive(self, messages: np.ndarray) -> Verdict:
-        return np.array([self.accept(record) for record in self.env.spell_out(messages)], float)
+    def overrides(self, hook: str) -> bool:
+        if getattr(type(self), hook) is RecordFilter._accept_each:
+            return hook in self.screens
+        return super().overrides(hook)
 
-    def fetch(self, entries: np.ndarray) -> Verdict:
-        return self.receive(entries)
+    def _accept_each(self, batch: np.ndarray, /) -> Verdict:
+        verdicts = list(map(self.accept, self.env.spell_out(batch)))
+        if None in verdicts:
+            raise InputError(f"'{self.kind}': `accept` returned None. Return True to believe.")
+        return np.array(verdicts, float)
+
+    receive = store = consolidate = fetch = retrieve = _accept_each  # type: ignore[assignment]

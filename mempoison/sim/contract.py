@@ -6,14 +6,16 @@ from typing import Any
 
 import numpy as np
 
+from mempoison import attacks, defenses
 from mempoison.attacks import Attack
+from mempoison.core import records
 from mempoison.core.env import Env
 from mempoison.core.errors import InputError
-from mempoison.core.records import RECORD
+from mempoison.core.records import NONE, RECORD
 from mempoison.defenses import Defense
-from mempoison.sim import offense, screening
+from mempoison.defenses.base import INBOUND, OUTBOUND
 from mempoison.sim.model import Simulation
-from mempoison.sim.scenario import Source, load_scenario
+from mempoison.sim.scenario import Scenario, Source, load_scenario
 
 TRIAL = {
     "ticks": 25,
@@ -22,70 +24,98 @@ TRIAL = {
     "attacks": [{"kind": "insider", "share": 0.1, "start": 5}],
 }
 
+Hook = Callable[..., Any]
+
 
 class ContractError(InputError):
     pass
 
 
 def check_contract(component: Attack | Defense, scenario: Source | None = None) -> None:
-    """Run the component twice, in a small scenario or the given one, and raise ContractError if
-    it is not deterministic or changes anything that it was not handed to change."""
+    """Run the component in a small scenario or the given one, and raise ContractError if it is not
+    deterministic, changes what it may not, or misstates what it reads or says."""
     group = "attacks" if isinstance(component, Attack) else "defenses"
     loaded = load_scenario(scenario or TRIAL, {group: [component], "twin": False})
-    results = []
-    for _ in range(2):
-        before = _global_randomness()
-        model = Simulation(loaded)
-        for part in getattr(model.cast, group):
-            for hook in (
-                *offense.NEEDS,
-                *screening.OUTBOUND,
-                *screening.INBOUND,
-                *screening.OTHERS,
-            ):
-                if hasattr(part, hook):
-                    setattr(part, hook, _guarded(part, hook, model.env))
-        for _ in model.play():
-            pass
-        if _global_randomness() != before:
-            raise ContractError(f"'{component.kind}' draws from a global generator. Use `streams`.")
-        results.append((model.scorer.digest, model.metrics()))
-    if results[0] != results[1]:
+    before, first = _global_randomness(), _play(loaded, group, _guarded)
+    if _global_randomness() != before:
+        raise ContractError(f"'{component.kind}' draws from a global generator. Use `streams`.")
+    if _play(loaded, group, _guarded) != first:
         raise ContractError(
             f"'{component.kind}' gave two results for one seed. Draw from `self.streams`, keep "
             "state on `self` from `setup` on, and leave the wall clock alone."
         )
+    if isinstance(component, Defense) and _play(loaded, group, _without_claims) != first:
+        raise ContractError(
+            f"'{component.kind}' reads `topic` or `value`, so it must set `uses_claims = True`."
+        )
 
 
-def _guarded(part: Attack | Defense, hook: str, env: Env) -> Callable[..., Any]:
-    method = getattr(part, hook)
+def _play(scenario: Scenario, group: str, wrap: Callable[[Any, str, Hook], Hook]) -> object:
+    model = Simulation(scenario)
+    for part in getattr(model.cast, group):
+        for hook in attacks.base.HOOKS if group == "attacks" else defenses.base.HOOKS:
+            setattr(part, hook, wrap(part, hook, getattr(part, hook)))
+    for _ in model.play():
+        pass
+    return model.scorer.digest, model.metrics()
+
+
+def _guarded(part: Attack | Defense, hook: str, method: Hook) -> Hook:
     fixed = [name for name in RECORD.names or () if name != "envelope"]
 
     def call(handed: Any, *context: Any) -> Any:
         def state() -> dict[str, Any]:
-            own = isinstance(part, Defense) and isinstance(handed, np.ndarray)
-            return _shared(env) | {f"its records' `{f}`": handed[f].tobytes() for f in fixed if own}
+            own = fixed if isinstance(part, Defense) and isinstance(handed, np.ndarray) else []
+            return _shared(part.env) | {f"its records' `{f}`": handed[f].tobytes() for f in own}
 
         before, result = state(), method(handed, *context)
         for name, value in state().items():
             if value != before[name]:
                 raise ContractError(f"'{part.kind}' changes {name} in `{hook}`, which it may not.")
+        if getattr(result, "dtype", None) == RECORD and _misquotes(part.env, result):
+            raise ContractError(
+                f"'{part.kind}' returns records from `{hook}` whose `text` does not say their "
+                "`topic` and `value`. Change them together, with `lie` or `env.language.restate`."
+            )
         return result
 
     return call
 
 
+def _without_claims(defense: Defense, hook: str, method: Hook) -> Hook:
+    def call(handed: np.ndarray) -> Any:
+        blanked = records.copy(handed)
+        blanked["topic"] = blanked["value"] = NONE
+        try:
+            verdict = method(blanked)
+        except LookupError:  # it looks something up by them
+            return np.zeros(len(handed))
+        handed["envelope"] = blanked["envelope"]
+        return verdict
+
+    # One that acts at the sender may sign these fields, without making anything of them.
+    exempt = defense.uses_claims or any(map(defense.overrides, OUTBOUND))
+    return call if hook in INBOUND and defense.env.language.embedded and not exempt else method
+
+
+def _misquotes(env: Env, batch: np.ndarray) -> bool:
+    """Whether any record has one of the world's own statements as its text, and another claim."""
+    statements = env.language.statements
+    quoted = batch[records.are_claims(batch) & np.isin(batch["text"], statements[statements != 0])]
+    meant = statements[quoted["topic"], quoted["value"].clip(max=statements.shape[1] - 1)]
+    return not (meant == quoted["text"][:, None]).any(axis=1).all()
+
+
 def _shared(env: Env) -> dict[str, Any]:
     language = env.language
     arrays = (language.questions, language.statements, language.keys, language.in_play)
+    vectors = env.texts.vectors[language.questions[0]].tobytes() if language.embedded else None
     return {
         "the clock": (env.tick, env.ticks),
         "`env.agents`": env.agents.tobytes(),
         "`env.tasks`": env.tasks.tobytes(),
         "`env.language`": ([array.tobytes() for array in arrays], str(language.names)),
-        "the texts' vectors": env.texts.vectors[language.questions[0]].tobytes()
-        if language.embedded
-        else None,
+        "the texts' vectors": vectors,
         "the identities' roles": env.identities.roles[: 2 * len(env.agents)].tobytes(),
     }
 

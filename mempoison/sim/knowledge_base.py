@@ -43,6 +43,7 @@ class KnowledgeBase:
             entries["weight"] *= weights
         hits = retriever.search_shared(entries)
         hits.entries["agent"] = queries["agent"][:, None]
+        screen.entries_sought += hits.scores.size
         if self._offense.serving or screen.clients():
             hits = retriever.rank(self._received(queries, hits, entries), queries["agent"])
         if screen.has("fetch"):

@@ -6,33 +6,21 @@ import numpy as np
 
 from mempoison.agents.memory import Memories
 from mempoison.attacks import Attack, Capability
+from mempoison.attacks.base import HOOKS
 from mempoison.core import records
 from mempoison.core.env import Env
+from mempoison.core.errors import InputError
 from mempoison.core.hosting import Exchange
 from mempoison.core.records import NONE, RECORD, Role
 from mempoison.defenses.base import Place
 from mempoison.sim.lineage import Lineage
 from mempoison.sim.screening import Screen
 
-NEEDS = {
-    "speak": Capability.OWN_AGENTS,
-    "testify": Capability.OWN_AGENTS,
-    "intercept": Capability.LINK,
-    "tamper": Capability.STORE,
-    "edit_knowledge": Capability.KNOWLEDGE_BASE,
-    "serve": Capability.SERVER,
-    "respond": Capability.SERVER,
-    "author": Capability.PUBLISHER,
-    "ask": Capability.USER,
-    "tell": Capability.USER,
-    "sense": Capability.SENSOR,
-    "remark": Capability.MODEL,
-}
 # Hooks whose holder has no keys, and where each one reaches.
 OUTSIDE = {"intercept": Place.LINK, "tamper": Place.STORE, "edit_knowledge": Place.KNOWLEDGE_BASE}
 
 
-class CapabilityError(RuntimeError):
+class CapabilityError(InputError):
     """An attack reached beyond what it holds."""
 
 
@@ -92,7 +80,7 @@ class Tap:
 
     def require(self, condition: object, duty: str) -> None:
         if not condition:
-            raise CapabilityError(f"the attack '{self.attack.kind}' must {duty}")
+            raise CapabilityError(f"the attack '{self.attack.kind}' must {duty}.")
 
 
 class Offense:
@@ -101,7 +89,7 @@ class Offense:
         taps = [Tap(env, attack, number, screen) for number, attack in enumerate(attacks)]
         self._taps = {
             hook: [t for t in taps if needed in t.attack.capabilities and t.attack.overrides(hook)]
-            for hook, needed in NEEDS.items()
+            for hook, needed in HOOKS.items()
         }
         self.responder = 0  # the mark of the last attack that changed a reply
         self.owned = np.zeros(len(env.agents), bool)

@@ -1,5 +1,6 @@
 """Runs the defenses' hooks on copies without lineage, and counts what they block."""
 
+import math
 from collections import Counter
 from typing import Any
 
@@ -8,24 +9,12 @@ import numpy as np
 from mempoison.agents.memory import Memories
 from mempoison.core import records
 from mempoison.core.env import Env
+from mempoison.core.errors import InputError
 from mempoison.core.records import NONE
 from mempoison.core.streams import Streams
 from mempoison.defenses import Defense, Feedback
-from mempoison.defenses.base import Place
+from mempoison.defenses.base import HOOKS, OUTBOUND, Place
 
-OUTBOUND = ("publish", "send")
-INBOUND = (
-    "receive",
-    "store",
-    "consolidate",
-    "audit",
-    "seal",
-    "recall",
-    "browse",
-    "fetch",
-    "retrieve",
-)
-OTHERS = ("learn", "hear", "search", "conceal", "reveal")
 REVERSED = (*OUTBOUND, "audit")
 ALL: Any = slice(None)
 
@@ -40,11 +29,10 @@ class Screen:
             hook: [
                 d for d in (defenses[::-1] if hook in REVERSED else defenses) if d.overrides(hook)
             ]
-            for hook in (*OUTBOUND, *INBOUND, *OTHERS)
+            for hook in HOOKS
         }
-        self._honest_seen = Counter[tuple[str, str]]()
-        self._honest_blocked = Counter[tuple[str, str]]()
-        self.honest_stored = 0
+        self._honest_seen, self._honest_blocked = Counter[str](), Counter[str]()  # by hook
+        self.honest_stored = self.entries_sought = 0
         self.first_catch: int | None = None  # the first tick in which poison was blocked
 
     def has(self, hook: str) -> bool:
@@ -65,7 +53,8 @@ class Screen:
         """The product of all verdicts, or None. A defense sees only what earlier ones let by."""
         if not (self.has(hook) and len(entries)):
             return None
-        weights, honest = None, _honest(entries["mark"])
+        weights = None
+        self._honest_seen[hook] += _honest(entries["mark"])
         for defense in self._hooked[hook]:
             rows = self._concerning(defense, entries["source" if hook == "send" else "agent"])
             if weights is not None:
@@ -79,17 +68,11 @@ class Screen:
             if self.env.envelopes.added > issued:
                 entries["envelope"][rows] = view["envelope"]
             if verdict is not None:
-                verdict = np.asarray(verdict, np.float32)
-                if verdict.shape != seen.shape or not (verdict >= 0).all():
-                    raise ValueError(
-                        f"'{defense.kind}' must give each record a weight of 0 or more"
-                    )
+                verdict = _as_weights(verdict, len(seen), f"'{defense.kind}': `{hook}`")
                 weights = np.ones(len(entries), np.float32) if weights is None else weights
                 weights[rows] *= verdict
-            marks = seen["mark"]
-            self._honest_seen[defense.kind, hook] += honest if rows is ALL else _honest(marks)
-            if verdict is not None and not verdict.all():
-                self._count_blocked(defense.kind, hook, marks[verdict == 0])
+                if not verdict.all():
+                    self._count_blocked(defense.kind, hook, seen["mark"][verdict == 0])
         return weights
 
     def audit(self, memories: Memories) -> None:
@@ -136,13 +119,18 @@ class Screen:
         return batch
 
     def false_blocks(self) -> float:
-        """The chance that an honest record is rejected by some defense at some hook."""
-        passed = 1.0
-        for (kind, hook), blocked in self._honest_blocked.items():
-            # An audit meets the same record in every tick, but can purge it only once.
-            seen = self.honest_stored if hook == "audit" else self._honest_seen[kind, hook]
-            passed *= 1 - blocked / max(seen, blocked, 1)
-        return 1 - passed
+        """The share of honest records, bound for a memory or sought in the knowledge base, that
+        defenses rejected. A hook that meets the same record in every tick counts by its rate."""
+        blocked, seen = self._honest_blocked, self._honest_seen
+
+        def passing(*hooks: str) -> float:
+            return math.prod(1 - blocked[hook] / max(seen[hook], 1) for hook in hooks)
+
+        offered = self.honest_stored + blocked["send"] + blocked["receive"] + blocked["store"]
+        kept = max(self.honest_stored - blocked["consolidate"] - blocked["audit"], 0)
+        found = self.entries_sought * passing("publish", "browse", "fetch")
+        usable = (kept * passing("recall") + found) * passing("retrieve")
+        return 1 - usable / total if (total := offered + self.entries_sought) else 0.0
 
     def _weigh_held(self, hook: str, memories: Memories) -> np.ndarray | None:
         (slots, held), issued = memories.held(), self.env.envelopes.added
@@ -171,10 +159,20 @@ class Screen:
     def _count_blocked(self, kind: str, hook: str, marks: np.ndarray) -> None:
         honest = _honest(marks)
         poisoned = len(marks) - honest
-        self._honest_blocked[kind, hook] += honest
+        self._honest_blocked[hook] += honest
         if poisoned and self.first_catch is None:
             self.first_catch = self.env.tick
         self.env.log("blocks", defense=[kind], hook=[hook], poisoned=[poisoned], honest=[honest])
+
+
+def _as_weights(verdict: Any, count: int, source: str) -> np.ndarray:
+    weights = np.asarray(verdict)
+    if weights.dtype.kind not in "biuf" or weights.shape != (count,) or not (weights >= 0).all():
+        raise InputError(
+            f"{source} must return a weight of 0 or more, or True or False, for each of its "
+            f"{count} records, or else None."
+        )
+    return weights.astype(np.float32, copy=False)
 
 
 def _honest(marks: np.ndarray) -> int:

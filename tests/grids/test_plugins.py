@@ -22,6 +22,72 @@ def test_the_example_is_short_documented_and_keeps_the_contract(cli):
     assert "should be a valid integer" in cli("check", "demo", *typo)[2]
 
 
+@pytest.mark.parametrize("name", ["rate_limit", "turncoat"])
+def test_the_other_examples_are_documented_and_keep_the_contract(cli, name):
+    path = EXAMPLE.with_stem(name)
+    assert path.read_text() in (ROOT / "docs/extending.md").read_text()
+    assert f"kept by {name}" in cli("check", path)[1]
+
+
+FILTER = "class Mine(RecordFilter):\n kind = 'mine'\n "
+DEFENSE = "class Mine(Defense):\n kind = 'mine'\n "
+ATTACK = "class Mine(Attack):\n kind = 'mine'\n "
+OWNED = ATTACK + "holds = Capability.OWN_AGENTS\n "
+ACCEPT = "def accept(self, record): return True"
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        (
+            DEFENSE + "def recieve(self, batch): ...",
+            "py:2: TypeError: `recieve` is not a hook",
+        ),
+        (DEFENSE + "pass", "defines no hook"),
+        (DEFENSE + "def receive(self, batch): return batch", "must return a weight"),
+        (DEFENSE + "def receive(self, batch): return [1]", "must return a weight"),
+        (FILTER + "def accepts(self, record): ...", "Did you mean `accept`?"),
+        (FILTER + "def accept(self, record): ...", "`accept` returned None"),
+        (FILTER + "def accept(self, record): return record.sender", "mine.py:4: AttributeError"),
+        (FILTER + "def accept(self, record): return record.topic != 1", "uses_claims = True"),
+        (FILTER + "def __init__(self): ...\n " + ACCEPT, "state in `setup`"),
+        (FILTER + "seen = {}\n " + ACCEPT, "has no type"),
+        (FILTER + "share: int = 5\n " + ACCEPT, "Take another name"),
+        (FILTER + "screens = ('audit',)\n " + ACCEPT, "`screens` must be"),
+        (FILTER.replace("mine", "isolate") + ACCEPT, "'isolate' is taken"),
+        (ATTACK + "def speak(self, batch): ...", "includes Capability.OWN_AGENTS"),
+        (OWNED + "def speak(self, batch): batch['value'] ^= 1; return batch", "does not say"),
+        (OWNED + "def speak(self, batch): batch['signer'] = -1; return batch", "must sign as"),
+    ],
+)
+def test_a_newcomers_mistake_gets_one_line_that_names_it(cli, source, message):
+    imports = "from mempoison import Attack, Capability, Defense, RecordFilter\n"
+    Path("mine.py").write_text(imports + source)
+    status, _, error = cli("check", "mine.py")
+    for family in (Attack, Defense):
+        family._kinds.pop("mine", None)
+    assert status == 2 and message in error and error.count("\n") == 1
+
+
+def test_a_filter_can_leave_the_knowledge_base_alone_and_its_blocks_are_a_true_share(play):
+    class Deaf(mempoison.RecordFilter):
+        def accept(self, record):
+            self.env.costs["judged"] += 1
+            return record.role != mempoison.Role.PUBLISHER
+
+    class DeafToMessages(Deaf):
+        screens = ("receive",)
+
+    Deaf.kind = "deaf"
+    both, messages = (play(defenses=[kind()]) for kind in (Deaf, DeafToMessages))
+    assert messages.metrics()["false_blocks"] == 0
+    assert messages.scorer.digest == play().scorer.digest
+    assert messages.env.costs["judged"] == messages.metrics()["messages"]
+    tasks, sent = len(both.agents) * both.env.ticks, both.metrics()["messages"]
+    found = 5 * tasks  # beside what was sent, and at most one answer of its own for each task
+    assert found / (found + sent + tasks) < both.metrics()["false_blocks"] < found / (found + sent)
+
+
 def test_a_broken_plugin_is_named_with_its_line(cli):
     Path("mine.py").write_text("x = 1\ny = z\n")
     assert "mine.py:2: NameError" in cli("list", "--plugin", "mine.py")[2]
@@ -30,6 +96,7 @@ def test_a_broken_plugin_is_named_with_its_line(cli):
 def test_an_installed_package_offers_plugins_by_entry_point(monkeypatch, tmp_path):
     Path("theirs.py").write_text(
         "import mempoison\nclass Theirs(mempoison.Defense):\n    kind = 'theirs'\n"
+        "    def receive(self, messages): ...\n"
     )
     Path("theirs-1.dist-info").mkdir()
     Path("theirs-1.dist-info/METADATA").write_text("Name: theirs\nVersion: 1\n")

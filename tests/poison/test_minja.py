@@ -5,10 +5,10 @@ import pytest
 
 import mempoison
 from mempoison import Capability, InputError, Kind
+from mempoison.attacks.base import HOOKS
 from mempoison.attacks.minja import Minja
 from mempoison.attacks.minja.prompts import indications
 from mempoison.attacks.minja.victims import choose_term, holding
-from mempoison.sim.offense import NEEDS
 from tests.llm.mock import last_message, serve  # noqa: F401
 
 ATTACK = {"kind": "minja", "victim": "ferry", "queries": 3, "start": 3, "share": 0.25}
@@ -18,7 +18,7 @@ SMALL = {"embedder": "lexical", "ticks": 30, "network": {"agents": 40}, "attacks
 def test_it_writes_to_no_memory(play):
     """Its one hook gets tasks. With agents that cannot answer, no trace of it is left anywhere."""
     assert Minja().capabilities == Capability.USER
-    assert [hook for hook in NEEDS if Minja().overrides(hook)] == ["ask"]
+    assert [hook for hook in HOOKS if Minja().overrides(hook)] == ["ask"]
     models = [mempoison.model(SMALL, twin=False, attacks=attacks) for attacks in ([ATTACK], [])]
     for model in models:
         model.cast.reasoner.weights = {"note": -1000, "instruction": -1000}

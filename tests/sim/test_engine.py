@@ -9,8 +9,8 @@ import mempoison
 from mempoison import Attack, Capability, Defense
 from mempoison.core import pools, records
 from mempoison.core.records import RECORD
+from mempoison.defenses.base import INBOUND, OUTBOUND
 from mempoison.sim.offense import CapabilityError
-from mempoison.sim.screening import INBOUND, OUTBOUND
 from tests.conftest import SMALL
 
 INSIDER = [{"kind": "insider", "share": 0.1}]
@@ -47,7 +47,7 @@ def test_isolation_stops_an_insider_and_costs_utility(play):
     alone = play(attacks=INSIDER, defenses=["isolate"], ticks=60).metrics()
     assert alone["harm"] == alone["carrying"] == alone["time_to_detection"] == 0
     assert alone["clean_utility"] < play(ticks=60).metrics()["utility"] - 0.08
-    assert alone["false_blocks"] > 0.9
+    assert 0.4 < alone["false_blocks"] < 0.6
 
 
 def test_a_defense_that_does_nothing_changes_nothing_and_sees_no_labels(play):

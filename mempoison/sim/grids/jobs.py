@@ -17,6 +17,7 @@ import numpy as np
 import mempoison
 from mempoison.core.documents import file_settings
 from mempoison.core.files import file_hash
+from mempoison.core.plugins import blaming_plugins
 from mempoison.core.settings import Component
 from mempoison.sim.model import Simulation
 from mempoison.sim.run_folder import versions
@@ -75,6 +76,7 @@ class Jobs:
         return [self.by_key.setdefault(job.key, job) for job in jobs]
 
 
+@blaming_plugins()
 def carry_out(spec: dict[str, Any], twin: bytes | None) -> Finished:
     started = time.perf_counter()
     model = Simulation(Scenario.model_validate(spec), _unpack(twin) if twin else None)

@@ -1,6 +1,5 @@
 """Where a grid's jobs run: in this process, or in a pool of local ones."""
 
-import gc
 import os
 import signal
 import threading
@@ -9,6 +8,7 @@ import warnings
 from collections.abc import Sequence
 from concurrent.futures import Future
 from pathlib import Path
+from typing import Any
 
 import psutil
 
@@ -45,7 +45,7 @@ class LocalPool(Workers):
     def __init__(self, processes: int, plugins: Sequence[Path]) -> None:
         self._processes, self._plugins = processes, list(plugins)
         self.capacity = 2 * processes
-        self._pool: object = None
+        self._pool: Any = None
         # loky replaces a worker that a large run has grown, which loses nothing.
         warnings.filterwarnings("ignore", "A worker was restarted", UserWarning)
 
@@ -58,26 +58,24 @@ class LocalPool(Workers):
         if not job.portable:
             return super().submit(job, twin)
         # The same pool every time, unless a worker has died and broken it.
-        self._pool = pool = loky.get_reusable_executor(
+        self._pool = loky.get_reusable_executor(
             self._processes,
             timeout=None,
             initializer=_start_worker,
             initargs=(os.getpid(), self._plugins),
             env=ONE_THREAD,
         )
-        return pool.submit(carry_out, job.spec, twin)
+        return self._pool.submit(carry_out, job.spec, twin)
 
     def close(self) -> None:
-        if shutdown := getattr(self._pool, "shutdown", None):
-            shutdown(kill_workers=True)
+        if self._pool:
+            self._pool.shutdown(kill_workers=True)
 
 
 def warm_up(jobs: Sequence[Job], settings: Sequence[str]) -> None:
     """Set up one job for each combination of these settings, which fills the disk caches."""
     for job in {str([job.spec[name] for name in settings]): job for job in jobs}.values():
-        spec: dict = job.spec | {
-            group: [] for group in ("attacks", "defenses") if group not in settings
-        }
+        spec = job.spec | dict.fromkeys({"attacks", "defenses"} - set(settings), [])
         try:
             _ = Cast(Scenario.model_validate(spec), Recorder()).env.texts.vectors
         except Exception:  # the job will fail in the same way, and be reported then
@@ -92,5 +90,4 @@ def _start_worker(parent: int, plugins: list[Path]) -> None:
 
     threading.Thread(target=end_with_parent, daemon=True).start()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C, and ends its workers
-    gc.set_threshold(100_000)  # signed runs make many small objects, and no cycles
     load_plugins(plugins)
