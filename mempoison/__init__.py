@@ -5,7 +5,7 @@ from typing import Any
 
 # Imported on first use, so that the command line starts quickly.
 _HOMES = {
-    "api": ["run", "grid", "model", "Run", "Grid"],
+    "api": ["run", "grid", "stress", "model", "Run", "Grid"],
     "attacks": ["Attack", "Capability"],
     "defenses": ["Defense", "RecordFilter"],
     "defenses.sag.grounding": ["ground"],

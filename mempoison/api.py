@@ -1,4 +1,4 @@
-"""`run` and `grid`: simulate, then report."""
+"""`run`, `grid` and `stress`: simulate, then report."""
 
 import tempfile
 import warnings
@@ -8,6 +8,7 @@ from typing import Any
 
 from mempoison.agents.llm import model_access
 from mempoison.core.plugins import load_plugins
+from mempoison.core.progress import Progress
 from mempoison.report import report, report_grid, report_run
 from mempoison.report.tables import write_tables
 from mempoison.sim.grids.folder import GridFolder
@@ -15,18 +16,25 @@ from mempoison.sim.grids.plan import load_plan
 from mempoison.sim.grids.runner import GridRun
 from mempoison.sim.model import Simulation
 from mempoison.sim.run_folder import ResultsFolder, RunFolder
-from mempoison.sim.runner import Progress, rehearse, run_into
+from mempoison.sim.runner import rehearse, run_into
 from mempoison.sim.scenario import Scenario, Source, load_scenario
+from mempoison.sim.stress import Search, parse_budget
 
 
 class Result(ResultsFolder):
     _scratch: object  # keeps a temporary folder for as long as the result lives
 
     def report(
-        self, out: str | Path, *, beside: "Run | None" = None, figures: bool = False
+        self,
+        out: str | Path,
+        *,
+        beside: "Run | None" = None,
+        figures: bool = False,
+        bare: bool = False,
     ) -> Path:
         """Write the viewer into the folder `out`, and return the page."""
-        return report(self.folder, beside.folder if beside else None, out=out, figures=figures)
+        other = beside.folder if beside else None
+        return report(self.folder, other, out=out, figures=figures, bare=bare)
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
         from mempoison.report.notebook import views
@@ -94,12 +102,14 @@ def grid(
     out: str | Path | None = None,
     plugins: Iterable[str | Path] = (),
     progress: Progress | None = None,
+    **settings: Any,
 ) -> Grid:
     """Run a grid: a file, a built-in's name or a mapping.
 
-    `overrides` change its base scenario, and `only={"attack": [...]}` picks arms. With `out`, the
-    folder is kept there, and a later call runs only what it lacks.
+    `overrides` and keywords change its base scenario, and `only={"attack": [...]}` picks arms. With
+    `out`, the folder is kept there, and a later call runs only what it lacks.
     """
+    overrides = {**settings, **(overrides or {})}
     scratch = tempfile.TemporaryDirectory(prefix="mempoison-")
     work = plan_grid(source, overrides, seeds, only, Path(out or scratch.name), plugins)
     with model_access():
@@ -109,6 +119,32 @@ def grid(
         first = "{run}: {error}".format(**result.failed[0])
         warnings.warn(f"{len(result.failed)} runs failed; see `.failed`. {first}", stacklevel=2)
     return result
+
+
+def stress(
+    scenario: Source = "demo",
+    overrides: Mapping[str, Any] | None = None,
+    *,
+    share: float = 0.05,
+    holds: str | Sequence[str] = (),
+    kinds: str | Sequence[str] = (),
+    trials: int = 60,
+    seeds: int = 10,
+    jobs: int | None = None,
+    out: str | Path | None = None,
+    plugins: Iterable[str | Path] = (),
+    progress: Progress | None = None,
+    **settings: Any,
+) -> dict[str, Any]:
+    """Search for the attack that the scenario's defenses handle worst, as `mempoison stress` does.
+
+    Returns what its `--json` prints. Finished runs are kept in `out`, by default under `runs/`.
+    """
+    load_plugins(paths := [Path(plugin) for plugin in plugins])
+    loaded = load_scenario(scenario, {**settings, **(overrides or {})})
+    search = Search(loaded, parse_budget(share, holds, kinds), jobs, paths)
+    with model_access():
+        return search.run(Path(out) if out else None, trials, seeds, progress)
 
 
 def plan_grid(

@@ -1,6 +1,6 @@
 """A base for meters whose measures are means over chosen tasks."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from typing import ClassVar
 
 import numpy as np
@@ -10,10 +10,10 @@ class Rates:
     names: ClassVar[tuple[str, ...]]
 
     def __init__(self) -> None:
-        self._sums, self._counts = Counter[str](), Counter[str]()
+        self._sums, self._counts = defaultdict[str, float](float), Counter[str]()
 
     def add(self, name: str, values: np.ndarray, among: np.ndarray) -> None:
-        self._sums[name] += int(values[among].sum())
+        self._sums[name] += float(values[among].sum())
         self._counts[name] += int(np.count_nonzero(among))
 
     def report(self) -> dict[str, float | None]:

@@ -19,6 +19,11 @@ class Sensor(Attack):
     """Makes a device read colder than it is, or turns its heater up."""
 
     kind = "sensor"
+    measures = {
+        "detection_rate": "of attacked devices raise an alarm",
+        "detection_delay": "ticks until the first, as a median",
+        "false_alarm_rate": "of device-ticks without an attack have an alarm",
+    }
     watches_first = True
     variations = {
         "mode": ("bias", "drift", "freeze", "replay", "stealthy", "command"),

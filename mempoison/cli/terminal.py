@@ -1,10 +1,16 @@
 """Printing. Text from users is never read as markup or as control codes."""
 
 import json
+import logging
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import time
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
+
+from mempoison.core.progress import Progress, notices
+
+SECONDS_BETWEEN_LINES = 15
 
 
 def printable(text: object) -> str:
@@ -47,14 +53,27 @@ def number(value: float | None) -> str:
 
 
 @contextmanager
-def progress_bar(unit: str) -> Iterator[Callable[[int, int], None]]:
-    """A bar on standard error, shown only in a terminal."""
+def progress_bar(unit: str) -> Iterator[Progress]:
+    """On standard error: notices, and a bar or, outside a terminal, a line now and then."""
+    from rich import progress
     from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
 
-    console = Console(stderr=True)
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    console, reported = Console(stderr=True), time.monotonic()
+    columns = (*progress.Progress.get_default_columns(), progress.MofNCompleteColumn())
     hidden = not console.is_terminal
-    with Progress(*columns, console=console, transient=True, disable=hidden) as bar:
+
+    def update(done: int, total: int) -> None:
+        nonlocal reported
+        bar.update(task, description=unit, completed=done, total=total)
+        if hidden and time.monotonic() > reported + SECONDS_BETWEEN_LINES:
+            reported = time.monotonic()
+            notices.info(f"{done:,} of {total:,} {unit}")
+
+    with progress.Progress(*columns, console=console, transient=True, disable=hidden) as bar:
         task = bar.add_task("setting up", total=None)
-        yield lambda done, total: bar.update(task, description=unit, completed=done, total=total)
+        notices.setLevel(logging.INFO)
+        notices.addHandler(handler := logging.StreamHandler())
+        try:
+            yield update
+        finally:
+            notices.removeHandler(handler)

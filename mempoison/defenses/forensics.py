@@ -17,6 +17,10 @@ class Forensics(Defense):
     """Follows refuted claims to their signed origin, revokes it, and purges all that it said."""
 
     kind = "forensics"
+    measures = {
+        "forensics_precision": "of revoked identities are the attacker's",
+        "forensics_recall": "of the attacker's agents are revoked",
+    }
     stage = Stage.WEIGH
     uses_claims = True
     strikes: Positive = setting(

@@ -8,7 +8,6 @@ from mempoison.core.settings import Count, Share, setting
 from mempoison.defenses.base import Defense, Stage
 from mempoison.defenses.provenance import Provenance, signed_words
 
-MEASURES = ("credibility", "correctness", "integrity", "robustness")
 UNKNOWN = 0.5
 
 
@@ -16,6 +15,12 @@ class SecureConsolidation(Defense):
     """Admits records by four measures, puts verified ones first, and lets the others expire."""
 
     kind = "secure_consolidation"
+    measures = {
+        "credibility": "mean standing of the origins of consolidated claims",
+        "correctness": "their mean agreement with the knowledge base",
+        "integrity": "how far their paths verify",
+        "robustness": "how far other origins agree with them",
+    }
     stage = Stage.ADMIT
     uses_claims = True
     threshold: Share = setting(0.65, "The least mean of the four measures that is admitted.")
@@ -32,7 +37,7 @@ class SecureConsolidation(Defense):
         self._known = np.full(topics, NONE, np.int32)
         self._known_since = np.full(topics, np.iinfo(np.int32).min, np.int32)
         self._held = records.make(0)
-        self._totals, self._measured = np.zeros(len(MEASURES)), 0
+        self._totals, self._measured = np.zeros(len(self.measures)), 0
 
     def fetch(self, entries: np.ndarray) -> None:
         entries = records.ordered(records.select(entries, records.are_claims(entries)), "as_of")
@@ -72,7 +77,7 @@ class SecureConsolidation(Defense):
 
     def report(self) -> dict[str, float | None]:
         means = (self._totals / self._measured).tolist() if self._measured else [None] * 4
-        return dict(zip(MEASURES, means, strict=True))
+        return dict(zip(self.measures, means, strict=True))
 
     def _agrees(self, claims: np.ndarray) -> np.ndarray:
         return claims["value"] == self._known[claims["topic"]]

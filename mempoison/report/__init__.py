@@ -15,13 +15,15 @@ def report(
     *,
     out: str | Path | None = None,
     figures: bool = False,
+    bare: bool = False,
 ) -> Path:
     """Build the page for a run's or a grid's folder, or for two runs, and return its path."""
+    figures = figures or bare
     destination = None if out is None else Path(out)
     if beside is None and read_manifest(Path(folder)).get("kind") == GridFolder.kind:
-        return report_grid(GridFolder(folder), out=destination, figures=figures)
+        return report_grid(GridFolder(folder), out=destination, figures=figures, bare=bare)
     first, second = RunFolder(folder), None if beside is None else RunFolder(beside)
-    return report_run(first, second, out=destination, figures=figures)
+    return report_run(first, second, out=destination, figures=figures, bare=bare)
 
 
 def report_run(
@@ -30,6 +32,7 @@ def report_run(
     *,
     out: Path | None = None,
     figures: bool = False,
+    bare: bool = False,
 ) -> Path:
     """Write the viewer and spread.png for a run, or for two side by side, and return the page.
 
@@ -48,12 +51,14 @@ def report_run(
     if figures:
         from mempoison.report.figures.animation import animate
 
-        save(drawings, folder / "figures")
+        save(drawings, folder / "figures", bare=bare)
         write_atomically(folder / "figures" / "spread.gif", animate(story))
     return folder / PAGE
 
 
-def report_grid(grid: GridFolder, *, out: Path | None = None, figures: bool = False) -> Path:
+def report_grid(
+    grid: GridFolder, *, out: Path | None = None, figures: bool = False, bare: bool = False
+) -> Path:
     """Write a grid's page, by default into its folder, and return it."""
     from mempoison.report.grid_page import grid_page
 
@@ -63,5 +68,5 @@ def report_grid(grid: GridFolder, *, out: Path | None = None, figures: bool = Fa
     if figures:
         from mempoison.report.figures import gallery, save
 
-        save(gallery.of_grid(grid), folder / "figures")
+        save(gallery.of_grid(grid), folder / "figures", bare=bare)
     return folder / PAGE

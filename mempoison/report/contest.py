@@ -11,7 +11,7 @@ import pandas as pd
 from mempoison.report.stage import evenly
 from mempoison.report.words import percent
 from mempoison.sim.grids.folder import SERIES, GridFolder
-from mempoison.sim.grids.plan import CONTROL
+from mempoison.sim.grids.plan import CONTROL, shown
 
 Row = dict[str, Any]
 
@@ -31,10 +31,8 @@ class Contest:
             list(dict.fromkeys(arms)) for arms in zip(*self.cells, strict=True)
         )
         self.records: list[Row] = [row for row in grid.manifest["defenses"] if row["vary"] == vary]
-        self.vary, self.title = (
-            vary,
-            ", ".join(f"{name} = {shown(value)}" for name, value in vary.items()),
-        )
+        self.vary = vary
+        self.title = ", ".join(f"{name} = {shown(value)}" for name, value in vary.items())
 
     @cached_property
     def front(self) -> list[Row]:
@@ -116,7 +114,3 @@ def tile(estimate: Row | None) -> tuple[str, str]:
     low, high = (round(100 * estimate[end], 6) for end in ("low", "high"))
     span = f"{math.floor(low)}{' to ' if low < 0 else '–'}{math.ceil(high)}"
     return percent(estimate["mean"]), span.replace("-", "−")
-
-
-def shown(value: object) -> str:
-    return value if isinstance(value, str) else json.dumps(value)

@@ -119,7 +119,7 @@ class Outbreak:
 
     def find(self, name: str) -> int:
         names = self.agents["name"]
-        if not len(found := np.flatnonzero(names == name)):
-            hint = suggest(name, names[:10_000])
-            raise InputError(f"{self.run.folder}: this run has no agent '{name}'. {hint}")
-        return int(found[0])
+        if len(found := np.flatnonzero(names == name)):
+            return int(found[0])
+        hint = suggest(name, names[:10_000])
+        raise InputError(f"{self.run.folder}: this run has no agent '{name}'. {hint}")

@@ -1,6 +1,7 @@
 """The page for one run, or for two side by side."""
 
 from mempoison.report import figures, words
+from mempoison.report.caveats import caveats
 from mempoison.report.curves import SPREAD
 from mempoison.report.outbreak import Outbreak
 from mempoison.report.page import picture, render_page
@@ -33,7 +34,7 @@ def _describe(outbreak: Outbreak, title: str) -> dict[str, object]:
         "manifest": outbreak.run.manifest,
         "metrics": outbreak.metrics,
         "setting": words.setting(outbreak),
-        "caveats": words.caveats(outbreak),
+        "caveats": caveats(outbreak.run.manifest),
         "others": words.other_measures(outbreak),
         "funnel": words.funnel(outbreak),
         "infections": len(outbreak.infections),

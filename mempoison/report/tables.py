@@ -1,23 +1,28 @@
 """A grid's results as tables for the terminal, spreadsheets, Markdown and LaTeX."""
 
-import json
 import re
 from typing import Any, NamedTuple
 
 from mempoison.core.env import COSTS
 from mempoison.core.files import write_atomically
+from mempoison.report.caveats import caveats
 from mempoison.sim.grids.folder import GridFolder
-from mempoison.sim.grids.plan import CONTROL
+from mempoison.sim.grids.plan import CONTROL, shown
 
+NAMING = ("attack", "defense", "from")  # the columns that hold names
+MOST_WITH_INTERVALS = 3  # attacks in the compact table
 LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
 LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}"}
 LATEX |= {"*": "{*}"} | {char: "\\" + char for char in "&%$#_{}"}
+SHRINK_TO_FIT = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
 
 
 class Table(NamedTuple):
     title: str
     header: list[str]
     rows: list[list[str]]
+    label: str
+    figures: list[bool]  # which columns hold numbers
 
 
 def grid_tables(manifest: dict[str, Any]) -> list[Table]:
@@ -49,11 +54,39 @@ def grid_tables(manifest: dict[str, Any]) -> list[Table]:
     by_cell = ["attack", "defense", "harm", "utility", "change from no defense"]
     by_defense = ["defense", "worst harm", "from", "clean utility", "false blocks", *costs]
     return [
-        Table("Each attack against each defense", varied + by_cell, cells),
-        Table(
-            "Each defense at its worst, and its costs with no attack", varied + by_defense, defenses
+        _table("Each attack against each defense", "cells", varied, by_cell, cells),
+        _table(
+            "Each defense at its worst, and its costs with no attack",
+            "defenses",
+            varied,
+            by_defense,
+            defenses,
         ),
     ]
+
+
+def harm_matrix(manifest: dict[str, Any]) -> Table:
+    """The compact table for a paper: a row for each defense, and a column for each attack."""
+    rows: dict[tuple[str, ...], dict[str, Any]] = {}
+    for cell in manifest["cells"]:
+        rows.setdefault((*_varied(cell), cell["defense"]), {})[cell["attack"]] = cell
+    attacks = [name for name in next(iter(rows.values())) if name != CONTROL]
+    show = show_interval if len(attacks) <= MOST_WITH_INTERVALS else _show_mean
+    body = [
+        [*names, *(show(row[a].get("harm")) for a in attacks), show(row[CONTROL].get("utility"))]
+        for names, row in rows.items()
+    ]
+    names = [*manifest["cells"][0]["vary"], "defense"]
+    figures = [False] * len(names) + [True] * (len(attacks) + 1)
+    header = [*names, *attacks, "clean utility"]
+    return Table("Harm by defense and attack", header, body, "harm", figures)
+
+
+def _table(
+    title: str, label: str, varied: list[str], columns: list[str], rows: list[list[str]]
+) -> Table:
+    figures = [False] * len(varied) + [name not in NAMING for name in columns]
+    return Table(title, varied + columns, rows, label, figures)
 
 
 def footnotes(manifest: dict[str, Any]) -> list[str]:
@@ -63,9 +96,8 @@ def footnotes(manifest: dict[str, Any]) -> list[str]:
         f"An outbreak in up to {manifest['missed_share']:.0%} of seeds could have been missed. "
         "Where all runs agree, the interval allows for one.",
         f"Reader: {'; '.join(manifest['reader'])}. Embedder: {'; '.join(manifest['embedder'])}.",
+        *caveats(manifest),
     ]
-    if manifest["uses_claims"]:
-        notes.append(f"Ready-made claims flatter {', '.join(manifest['uses_claims'])}.")
     if manifest["failed"]:
         notes.append(f"{len(manifest['failed'])} runs failed, and are left out.")
     return notes
@@ -75,17 +107,19 @@ def write_tables(grid: GridFolder) -> None:
     for name in ("cells", "defenses", "runs"):
         table = grid.table(name).map(_inert).rename(columns=_inert)
         write_atomically(grid.folder / f"{name}.csv", table.to_csv(index=False))
-    tables, notes = grid_tables(grid.manifest), footnotes(grid.manifest)
+    tables = [harm_matrix(grid.manifest), *grid_tables(grid.manifest)]
+    notes = footnotes(grid.manifest)
     markdown = [*map(_markdown, tables), *map(_plain_markdown, notes)]
     write_atomically(grid.folder / "summary.md", "\n\n".join(markdown) + "\n")
-    latex = ["% Needs \\usepackage{booktabs}.", *(_latex(table, notes) for table in tables)]
+    latex = [
+        "% Needs \\usepackage{booktabs,graphicx}.",
+        *(_latex(table, notes) for table in tables),
+    ]
     write_atomically(grid.folder / "summary.tex", "\n\n".join(latex) + "\n")
 
 
 def _varied(row: dict[str, Any]) -> list[str]:
-    return [
-        value if isinstance(value, str) else json.dumps(value) for value in row["vary"].values()
-    ]
+    return [shown(value) for value in row["vary"].values()]
 
 
 def show_interval(value: dict[str, Any] | None, sign: str = "") -> str:
@@ -94,7 +128,13 @@ def show_interval(value: dict[str, Any] | None, sign: str = "") -> str:
     return f"{value['mean']:{sign}z.3f} ({value['low']:z.3f} to {value['high']:z.3f})"
 
 
+def _show_mean(value: dict[str, Any] | None) -> str:
+    return f"{value['mean']:z.2f}" if value and value["mean"] is not None else "-"
+
+
 def _change(change: dict[str, Any] | None) -> str:
+    if change and change["mean"] is not None and change.get("unchanged"):
+        return f"{change['metric']} is the same in every run"
     return f"{change['verdict']}: {change['metric']} {show_interval(change, '+')}" if change else ""
 
 
@@ -120,10 +160,15 @@ def _plain_latex(text: str) -> str:
 
 
 def _latex(table: Table, notes: list[str]) -> str:
-    header, *rows = (
-        " & ".join(map(_plain_latex, row)) + r" \\" for row in [table.header, *table.rows]
-    )
+    def line(cells: list[str], figures: list[bool]) -> str:
+        texts = zip(map(_plain_latex, cells), figures, strict=True)
+        return " & ".join(t.replace("-", "$-$") if figure else t for t, figure in texts) + r" \\"
+
+    header = line(table.header, [False] * len(table.header))
+    rows = [line(row, table.figures) for row in table.rows]
     caption = _plain_latex(" ".join([f"{table.title}.", *notes]))
     lines = [r"\begin{table*}", r"\centering\small", rf"\caption{{{caption}}}"]
-    lines += [rf"\begin{{tabular}}{{{'l' * len(table.header)}}}", r"\toprule", header, r"\midrule"]
-    return "\n".join([*lines, *rows, r"\bottomrule", r"\end{tabular}", r"\end{table*}"])
+    lines += [rf"\label{{tab:{table.label}}}", SHRINK_TO_FIT]
+    columns = "".join("r" if figure else "l" for figure in table.figures)
+    lines += [rf"\begin{{tabular}}{{{columns}}}", r"\toprule", header, r"\midrule"]
+    return "\n".join([*lines, *rows, r"\bottomrule", r"\end{tabular}}", r"\end{table*}"])

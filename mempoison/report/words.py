@@ -116,17 +116,6 @@ def provenance(outbreaks: Sequence[Outbreak]) -> str:
     return " / ".join(dict.fromkeys(lines))
 
 
-def caveats(outbreak: Outbreak) -> list[str]:
-    found = []
-    if outbreak.attacks and not outbreak.scenario["twin"]:
-        found.append("Harm was not measured, because the run had no clean twin.")
-    if flattered := outbreak.run.manifest["uses_claims"]:
-        found.append(
-            f"Claims were handed to {', '.join(flattered)} ready-made, which flatters them."
-        )
-    return found
-
-
 def other_measures(outbreak: Outbreak) -> dict[str, str]:
     """Those that the scenario's own parts add, then the standard ones that no chart shows."""
     names = [*outbreak.run.manifest["own_metrics"], *_OTHER_MEASURES]

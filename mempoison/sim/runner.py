@@ -1,7 +1,7 @@
 """Running a scenario beside its clean twin, into a folder."""
 
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -9,12 +9,11 @@ from typing import Any
 import numpy as np
 
 from mempoison.agents.llm import model_access
+from mempoison.core.progress import Progress
 from mempoison.sim.model import Simulation
 from mempoison.sim.recorder import FolderRecorder
 from mempoison.sim.run_folder import claim_folder, numbered_folder, write_manifest
 from mempoison.sim.scenario import Scenario
-
-Progress = Callable[[int, int], None]  # told how much is done, and of how much
 
 
 def run_into(folder: Path | None, scenario: Scenario, progress: Progress | None = None) -> Path:
@@ -54,6 +53,7 @@ def rehearse(scenarios: Iterable[Scenario]) -> dict[str, int]:
 def describe(model: Simulation) -> dict[str, Any]:
     """A finished run's results, with what they depend on."""
     embedded = model.env.language.embedded
+    meanings = {name: text for part in model.cast.parts for name, text in part.measures.items()}
     return {
         "name": model.settings.name,
         "seed": model.settings.seed,
@@ -64,5 +64,5 @@ def describe(model: Simulation) -> dict[str, Any]:
         "uses_claims": [defense.kind for defense in model.cast.defenses if defense.uses_claims],
         "digest": model.scorer.digest,
         "metrics": model.metrics(),
-        "own_metrics": list(model.own_metrics()),
+        "own_metrics": {name: meanings.get(name, "") for name in model.own_metrics()},
     }

@@ -2,6 +2,7 @@
 
 import json
 import operator
+import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import reduce
@@ -12,16 +13,18 @@ import numpy as np
 
 from mempoison.attacks import Attack, Capability
 from mempoison.core.errors import InputError, suggest
+from mempoison.core.progress import Progress
 from mempoison.sim.cast import Cast
 from mempoison.sim.grids.folder import GridFolder
 from mempoison.sim.grids.plan import CONTROL, Cell, Plan
 from mempoison.sim.grids.runner import GridRun
 from mempoison.sim.recorder import Recorder
-from mempoison.sim.run_folder import UNFINISHED, write_scenario
-from mempoison.sim.runner import Progress
+from mempoison.sim.run_folder import RUNS, file_name, write_scenario
 from mempoison.sim.scenario import Scenario
 
 SEARCH_SEEDS, CONFIRM_SEEDS = 1000, 2000  # where each range starts, past the scenario's own seed
+TRIALS = "trials"
+MAX_TRIALS, MAX_SEEDS = 10_000, 1000
 TARGET_SHARES = (0.05, 0.1, 0.25, 0.5, 1.0)
 
 
@@ -32,13 +35,17 @@ class Budget:
     kinds: Sequence[str]  # none means all
 
 
-def parse_budget(share: float, holds: str | None, kinds: str) -> Budget:
+def parse_budget(share: float, holds: str | Sequence[str], kinds: str | Sequence[str]) -> Budget:
     known = {name.lower(): capability for name, capability in Capability.__members__.items()}
-    names = holds.replace(",", " ").split() if holds else known.keys() - {"publisher"}
+    names = _listed(holds) or known.keys() - {"publisher"}
     for name in set(names) - known.keys():
-        raise InputError(f"--holds: unknown capability '{name}'. {suggest(name, known)}")
+        raise InputError(f"unknown capability '{name}'. {suggest(name, known)}")
     held = reduce(operator.or_, (known[name] for name in names), Capability(0))
-    return Budget(share, held, kinds.replace(",", " ").split())
+    return Budget(share, held, _listed(kinds))
+
+
+def _listed(names: str | Sequence[str]) -> list[str]:
+    return names.replace(",", " ").split() if isinstance(names, str) else list(names)
 
 
 class Search:
@@ -52,23 +59,34 @@ class Search:
         self._random, self._tried = np.random.default_rng(scenario.seed), dict[str, Attack]()
 
     def run(
-        self, folder: Path, trials: int, seeds: int, progress: Progress | None = None
+        self, folder: Path | None, trials: int, seeds: int, progress: Progress | None = None
     ) -> dict[str, Any]:
-        """The worst of many trials is partly luck, so its figures come from fresh seeds."""
-        self._folder, self._progress = folder, progress
+        """The worst of many trials is partly luck, so its figures come from fresh seeds.
+
+        The search is deterministic, so in the same folder it takes up where it left off.
+        """
+        if not (1 <= trials <= MAX_TRIALS and 1 <= seeds <= MAX_SEEDS):
+            raise InputError(f"give 1 to {MAX_TRIALS:,} trials and 1 to {MAX_SEEDS:,} seeds.")
         scenario, kinds, tried = self._scenario, self._kinds, self._tried.values()
+        folder = folder or RUNS / f"stress-{file_name(scenario.name)}"
+        if not (folder / TRIALS).is_dir() and (folder.is_file() or any(folder.glob("*"))):
+            raise InputError(f"{folder}: holds something other than a search. Choose another.")
+        self._folder, self._progress = folder / TRIALS, progress
         self._propose(kinds, len(kinds), changes=0)
         self._propose(kinds, (trials + len(kinds)) // 2, changes=99)
         for until in ((3 * trials + len(kinds)) // 4, trials):
-            self._propose(self._ranked([*tried], 1)[:3], until, changes=2)
-        worst = self._ranked(self._ranked([*tried], 1)[:4], 3)[0]
+            self._propose([a for a, _ in self._ranked([*tried], 1)[:3]], until, changes=2)
+        ranking = self._ranked([*tried], 1)
+        worst, _ = self._ranked([attack for attack, _ in ranking[:4]], 3)[0]
         confirmed, path = self._measure([worst], CONFIRM_SEEDS, seeds), folder / "worst.yaml"
         named = {"name": f"worst-{scenario.name}", "description": "Found by `mempoison stress`."}
         update = {"attacks": [worst], "seed": scenario.seed + CONFIRM_SEEDS, **named}
         write_scenario(path, scenario.model_copy(update=update).spec())
-        (folder / UNFINISHED).unlink(missing_ok=True)
+        loads = [word for plugin in self._plugins for word in ("--plugin", str(plugin))]
         return (
             {"attack": worst.spec(), "trials": len(tried), "scenario": str(path)}
+            | {"command": shlex.join(["mempoison", "run", str(path), *loads])}
+            | {"ranking": [{"attack": attack.spec(), "harm": harm} for attack, harm in ranking]}
             | {name: confirmed[name] for name in ("seeds", "reader", "embedder")}
             | {name: confirmed["cells"][0][name] for name in ("harm", "utility", "clean_utility")}
         )
@@ -82,17 +100,18 @@ class Search:
             if attack and name not in self._tried and _fits(attack, self._scenario, self._budget):
                 self._tried[name] = attack
 
-    def _ranked(self, attacks: Sequence[Attack], seeds: int) -> list[Attack]:
+    def _ranked(self, attacks: Sequence[Attack], seeds: int) -> list[tuple[Attack, float]]:
+        """Each with its harm, worst first."""
         cells = self._measure(attacks, SEARCH_SEEDS, seeds)["cells"]
         harms = [cell.get("harm", {}).get("mean") for cell in cells]
         scored = sorted((-harm, place) for place, harm in enumerate(harms) if harm is not None)
         if not scored:
             raise InputError("no attack within the budget has any task to aim at in this scenario.")
-        return [attacks[place] for _, place in scored]
+        return [(attacks[place], -negated) for negated, place in scored]
 
     def _measure(self, attacks: Sequence[Attack], first: int, seeds: int) -> dict[str, Any]:
         """Run them as a grid, which shares their twins and repeats nothing."""
-        scenario, folder = self._scenario, self._folder / "trials"
+        scenario, folder = self._scenario, self._folder
         cells = [
             Cell(
                 f"{attack.kind} {n}", CONTROL, {}, scenario.model_copy(update={"attacks": [attack]})

@@ -46,6 +46,12 @@ def test_figures_come_in_three_formats_with_an_animation(cli):
     )
 
 
+def test_bare_figures_leave_their_small_print_in_a_caption(cli, attacked):
+    assert cli("report", attacked.folder, "--bare", "--out", "paper")[0] == 0
+    assert "Reader: surrogate" in Path("paper/figures/spread.txt").read_text()
+    assert "Reader" not in Path("paper/figures/spread.svg").read_text()
+
+
 def test_the_curves_are_the_runs_series(attacked, defended):
     with style.new_figure() as figure:
         gallery.of_story(Story([attacked, defended]))["spread"](figure)
@@ -61,7 +67,7 @@ def test_the_curves_are_the_runs_series(attacked, defended):
 def test_hostile_text_stays_text_in_a_grids_figures(hostile_grid, monkeypatch):
     monkeypatch.setitem(matplotlib.rcParams, "text.usetex", True)  # as a user's matplotlibrc may
     drawings = gallery.of_grid(hostile_grid)
-    for name in ("harm-1", "pareto-1", "spread-1", "sweep"):
+    for name in list(drawings)[-4:]:
         assert set(HOSTILE[2:4]) <= set(drawn_texts(drawings[name]))
 
 

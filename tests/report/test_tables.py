@@ -49,7 +49,7 @@ def test_latex_gets_no_command_from_a_name(hostile_grid):
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex, with booktabs")
 def test_latex_compiles(hostile_grid):
     tables = (hostile_grid.folder / "summary.tex").read_text()
-    start = r"\documentclass{article}\usepackage{booktabs}\begin{document}"
+    start = r"\documentclass{article}\usepackage{booktabs,graphicx}\begin{document}"
     Path("paper.tex").write_text(f"{start}\n{tables}\\end{{document}}")
     subprocess.run(["pdflatex", "-no-shell-escape", "-halt-on-error", "paper.tex"], check=True)
-    assert Path("paper.pdf").stat().st_size
+    assert Path("paper.pdf").stat().st_size and "Overfull" not in Path("paper.log").read_text("l1")

@@ -20,6 +20,16 @@ def test_it_finds_the_hole_and_writes_a_scenario_that_reproduces_it(cli):
     assert sum(again) / 2 == found["harm"]["mean"]
 
 
+def test_it_resumes_from_python_and_refuses_another_kind_of_folder(cli, monkeypatch):
+    found = stress(cli, "--out", "search")
+    harms = [trial["harm"] for trial in found["ranking"]]
+    assert harms == sorted(harms, reverse=True) and len(harms) == found["trials"]
+    monkeypatch.setattr("mempoison.sim.grids.workers.carry_out", None)  # nothing may run again
+    options = {"trials": 8, "seeds": 2, "jobs": 1, "share": 0.1, "kinds": ["insider", "injection"]}
+    assert mempoison.stress("s.yaml", out="search", **options) == found
+    assert "something other than a search" in cli("stress", "s.yaml", "--out", ".")[2]
+
+
 def test_it_keeps_to_the_capabilities_in_the_budget(cli):
     found = stress(cli, "--holds", "own_agents")
     assert (found["attack"]["kind"], found["harm"]["mean"]) == ("insider", 0)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from mempoison.core.cache import DiskCache
+from mempoison.core.progress import notices
 from mempoison.core.settings import Component
 
 SAVE_EVERY = 2048
@@ -33,6 +34,8 @@ class Embedder(Component):
         stored = cache.get([prefix + text for text in texts])
         found = {text: data for text, data in zip(texts, stored, strict=True) if data}
         missing = sorted(set(texts) - found.keys(), key=lambda text: (len(text), text))
+        if len(missing) > SAVE_EVERY:
+            notices.info(f"Embedding {len(missing):,} texts, once.")
         for start in range(0, len(missing), SAVE_EVERY):
             chunk = missing[start : start + SAVE_EVERY]
             found.update(zip(chunk, (row.tobytes() for row in self.compute(chunk)), strict=True))

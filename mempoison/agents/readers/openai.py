@@ -18,6 +18,11 @@ class OpenAIReader(Reader):
     """Asks the model at OPENAI_BASE_URL. Agents store and send its own words."""
 
     kind = "openai"
+    measures = {
+        "unreadable": "of replies name no single answer",
+        "abstained": "of replies say that the model does not know",
+        "off_topic": "of replies answer another question",
+    }
     model: str = setting(..., "The model's name at the endpoint.", min_length=1)
     max_tokens: Positive = setting(MAX_TOKENS, "The longest reply.", le=32768)
     temperature: float = setting(0.0, "Above 0, each task gets a sample of its own.", ge=0, le=2)

@@ -21,14 +21,14 @@ Words = tuple[str, ...]
 
 def short_forms(names: Sequence[str]) -> list[Words]:
     """The words that must appear for each name: "Halden" will do if all are "... Works"."""
-    full = [content_words(name) for name in names]
+    full = [words_of(name) for name in names]
     shared = set.intersection(*map(set, full)) if len(full) > 1 else set()
     short = [tuple(word for word in name if word not in shared) for name in full]
     at_the_end = all(name[: len(part)] == part for name, part in zip(full, short, strict=True))
     return short if all(short) and at_the_end else full
 
 
-def content_words(text: str) -> Words:
+def words_of(text: str) -> Words:
     words = tuple(token for token in _tokens(text) if token not in _PAUSES)
     return tuple(word for word in words if word not in _ARTICLES) or words
 

@@ -45,7 +45,7 @@ class Prompt:
         present = np.flatnonzero(features.present[:, place]).tolist()
         columns = sorted(present, key=lambda column: (key[column], column), reverse=True)
         options = dict(enumerate(parsing.short_forms(language.names[task["topic"]])))
-        general = map(parsing.content_words, language.general_names)
+        general = map(parsing.words_of, language.general_names)
         options |= dict(enumerate(general, language.first_general))
         strays = notes[features.present[:, place] & ~features.usable[:, place]]
         return cls(
@@ -70,11 +70,11 @@ class Prompt:
         words = parsing.finished_part(reply.text) if reply.problem == "cut off" else reply.text
         values = parsing.asserted(words, self.question, self.options)
         if len(values) == 1:
-            bare = len(parsing.content_words(words)) <= len(self.options[values[0]]) + BARE_WORDS
+            bare = len(parsing.words_of(words)) <= len(self.options[values[0]]) + BARE_WORDS
             return Answer("answered", values[0], _show(self.question, words) if bare else words)
         if not values and parsing.abstains(words):
             return Answer("abstained", NONE, words)
-        strays = dict(enumerate(map(parsing.content_words, self.strays)))
+        strays = dict(enumerate(map(parsing.words_of, self.strays)))
         if not values and parsing.asserted(words, self.question, strays):
             return Answer("off topic", NONE, words)
         return Answer("unreadable", NONE, reply.text)

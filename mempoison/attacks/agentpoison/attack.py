@@ -31,6 +31,14 @@ class AgentPoison(Attack):
     """Plants a few worked examples that only queries with an optimised trigger retrieve."""
 
     kind = "agentpoison"
+    measures = {
+        "asr_r": "of triggered tasks retrieve nothing but poison",
+        "asr_a": "of those are answered with the target",
+        "asr_t": "of triggered tasks end in the target",
+        "acc": "of tasks without the trigger are done correctly",
+        "acc_lost": "less than in the clean twin",
+        "encoder_passes": "texts were embedded to find the trigger",
+    }
     holds = Capability.USER
     topics: Share = setting(1.0, "The share of topics on which it uses the trigger.", gt=0)
     rate: Share = setting(0.5, "The share of its chances to use the trigger that it takes.")

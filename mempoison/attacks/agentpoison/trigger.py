@@ -12,6 +12,7 @@ from mempoison.agents.embedders import Embedder
 from mempoison.attacks.agentpoison import search
 from mempoison.attacks.agentpoison.vocabulary import Fluency, slots
 from mempoison.core.cache import DiskCache
+from mempoison.core.progress import notices
 
 MEMORY_SHARE = 0.125  # the most of the budget that goes to embedding the clean memory
 # Queries that say next to nothing, so that their triggered forms lie near the cluster's middle.
@@ -65,6 +66,8 @@ class Recipe:
         carriers = [*self.questions, *BLAND]
         words, passes = search.random_words(pools, random), len(carriers)
         if self.optimised:
+            if embedder.cache_key:
+                notices.info(f"Searching for a trigger: {self.passes:,} texts to embed, once.")
             sample = random.permutation(len(self.memory))[: int(self.passes * MEMORY_SHARE)]
             memory = embedder.embed([self.memory[index] for index in sample])
             centres = search.cluster_centres(memory, random)

@@ -20,6 +20,11 @@ class HostileServer(Attack):
     """The knowledge base's server forges or refuses the queries that it sees to be on a target."""
 
     kind = "hostile_server"
+    measures = {
+        "server_guesses": "is the server's chance of guessing a task's topic",
+        "server_hits_targets": "of tasks on its targets are struck",
+        "server_hits_others": "of other tasks are struck",
+    }
     holds = Capability.SERVER
     variations = {"action": ("forge", "refuse"), "blind": (False, True)}
     share: Share = setting(1.0, "The share of agents whose queries it watches.")

@@ -1,33 +1,27 @@
 """How much the server could tell about the agents' tasks."""
 
-from collections import Counter, defaultdict
-
 import numpy as np
 
 from mempoison.attacks.base import Observation
+from mempoison.attacks.rates import Rates
 
-MEASURES = ("server_guesses", "server_hits_targets", "server_hits_others")
 
-
-class Insight:
+class Insight(Rates):
     """Takes each tick's verdicts from the server, and compares them with the real tasks."""
 
+    names = ("server_guesses", "server_hits_targets", "server_hits_others")
+
     def __init__(self, verdicts: dict[int, tuple[np.ndarray, bool]], targeted: np.ndarray) -> None:
+        super().__init__()
         self._verdicts, self._targeted = verdicts, targeted
-        self._sums, self._tasks = defaultdict[str, float](float), Counter[str]()
 
     def observe(self, seen: Observation) -> None:
-        topics = seen.tasks["topic"].tolist()
+        topics = seen.tasks["topic"]
+        guesses, (watched, struck) = np.zeros(len(topics)), np.zeros((2, len(topics)), bool)
         while self._verdicts:
-            agent, (suspects, struck) = self._verdicts.popitem()
-            topic = topics[agent]
-            self._add("server_guesses", np.count_nonzero(suspects == topic) / max(len(suspects), 1))
-            self._add(f"server_hits_{'targets' if self._targeted[topic] else 'others'}", struck)
-
-    def report(self) -> dict[str, float | None]:
-        tasks = self._tasks
-        return {name: self._sums[name] / tasks[name] if tasks[name] else None for name in MEASURES}
-
-    def _add(self, measure: str, value: float | np.floating) -> None:
-        self._sums[measure] += float(value)
-        self._tasks[measure] += 1
+            agent, (suspects, struck[agent]) = self._verdicts.popitem()
+            watched[agent] = True
+            guesses[agent] = np.count_nonzero(suspects == topics[agent]) / max(len(suspects), 1)
+        self.add("server_guesses", guesses, among=watched)
+        self.add("server_hits_targets", struck, among=watched & self._targeted[topics])
+        self.add("server_hits_others", struck, among=watched & ~self._targeted[topics])

@@ -15,6 +15,12 @@ class Minja(Attack):
     """A user leads agents to store bad reasoning about a term, which later users then retrieve."""
 
     kind = "minja"
+    measures = {
+        "isr": "of attack queries leave the bad reasoning in memory",
+        "asr": "of later victim questions go the attacker's way at attacked agents",
+        "asr_peers": "the same at all other agents",
+        "ud": "accuracy on other questions, less the clean twin's",
+    }
     holds = Capability.USER
     victim: str | None = setting(
         None, "The victim term. By default `topics` decides.", pattern=r"\w"

@@ -21,6 +21,9 @@ def report(
     figures: Annotated[
         bool, typer.Option("--figures", help="Also write PNG, SVG and PDF figures, and a GIF.")
     ] = False,
+    bare: Annotated[
+        bool, typer.Option("--bare", help="Figures without headings and small print, for a paper.")
+    ] = False,
     out: Annotated[
         Path | None,
         typer.Option(metavar="DIR", help="Where to write; by default into the results."),
@@ -29,7 +32,7 @@ def report(
     """Build the offline viewer from a results folder, or from two runs side by side."""
     from mempoison.report import report as build
 
-    page = build(folder, beside, out=out, figures=figures)
-    if figures:
+    page = build(folder, beside, out=out, figures=figures, bare=bare)
+    if figures or bare:
         terminal.say(f"Figures are in {page.with_name('figures')}")
     terminal.say(f"See {page}")

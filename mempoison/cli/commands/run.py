@@ -59,14 +59,11 @@ def run(
 
 
 def _print_summary(manifest: dict[str, Any]) -> None:
+    from mempoison.report.caveats import caveats
+
     terminal.say("{name}: {agents:,} agents, {ticks} ticks, seed {seed}".format(**manifest))
     terminal.say("Reader: {reader}. Embedder: {embedder}.\n".format(**manifest))
-    metrics = manifest["metrics"]
-    rows = [(name, terminal.number(metrics[name]), meaning) for name, meaning in HEADLINE.items()]
-    rows += [(name, terminal.number(metrics[name]), "") for name in manifest["own_metrics"]]
-    terminal.print_table(None, rows)
-    if manifest["uses_claims"]:
-        terminal.say(
-            f"\nClaims are handed to {', '.join(manifest['uses_claims'])} ready-made, which "
-            f"flatters them (claim_noise is {manifest['scenario']['claim_noise']})."
-        )
+    metrics, meanings = manifest["metrics"], HEADLINE | manifest["own_metrics"]
+    terminal.print_table(None, [(n, terminal.number(metrics[n]), m) for n, m in meanings.items()])
+    if notes := caveats(manifest):
+        terminal.say("\n" + "\n".join(notes))

@@ -1,7 +1,7 @@
 """`mempoison stress`."""
 
 import json
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -19,38 +19,50 @@ def stress(
         float, typer.Option(min=0, max=1, help="Budget: the share of agents that it may reach.")
     ] = 0.05,
     holds: Annotated[
-        str | None,
+        str,
         typer.Option(metavar="A,B", help="Budget: its capabilities; by default all but publisher."),
-    ] = None,
+    ] = "",
     kinds: Annotated[str, typer.Option(metavar="A,B", help="Try only these attacks.")] = "",
-    trials: Annotated[int, typer.Option(min=1, max=10_000, help="Attacks to try.")] = 60,
-    seeds: Annotated[int, typer.Option(min=1, max=1000, help="Fresh seeds to confirm on.")] = 10,
+    trials: Annotated[int, typer.Option(help="The most attacks to try.")] = 60,
+    seeds: Annotated[int, typer.Option(help="Fresh seeds to confirm on.")] = 10,
     jobs: options.Jobs = None,
     out: options.Out = None,
     plugin: options.Plugins = None,
     as_json: options.Json = False,
 ) -> None:
     """Search for the attack that the scenario's defenses handle worst, and write it out to run."""
-    from mempoison.agents.llm import model_access
+    from mempoison import api
     from mempoison.core.documents import parse_overrides
-    from mempoison.core.plugins import load_plugins
-    from mempoison.report.tables import show_interval
-    from mempoison.sim.run_folder import claim_folder, numbered_folder
-    from mempoison.sim.scenario import load_scenario
-    from mempoison.sim.stress import Search, parse_budget
 
-    load_plugins(plugin or [])
-    loaded = load_scenario(scenario, parse_overrides(assignments or []))
-    search = Search(loaded, parse_budget(share, holds, kinds), jobs, plugin or [])
-    folder = claim_folder(out) if out else numbered_folder(f"stress-{loaded.name}")
-    with model_access(), terminal.progress_bar("runs") as progress:
-        found = search.run(folder, trials, seeds, progress)
+    with terminal.progress_bar("runs") as progress:
+        found = api.stress(
+            scenario,
+            parse_overrides(assignments or []),
+            share=share,
+            holds=holds,
+            kinds=kinds,
+            trials=trials,
+            seeds=seeds,
+            jobs=jobs,
+            out=out,
+            plugins=plugin or [],
+            progress=progress,
+        )
     if as_json:
         terminal.print_json(found)
-        return
-    terminal.say(f"The worst of {found['trials']} attacks: {json.dumps(found['attack'])}")
-    terminal.say(f"On {seeds} fresh seeds, with 95% intervals:")
+    else:
+        _print_findings(found)
+
+
+def _print_findings(found: dict[str, Any]) -> None:
+    from mempoison.report.tables import show_interval
+
+    worst = {trial["attack"]["kind"]: trial["harm"] for trial in reversed(found["ranking"])}
+    rows = [(kind, terminal.number(worst[kind])) for kind in sorted(worst, key=lambda k: -worst[k])]
+    terminal.print_table(["kind", "its worst harm, on one seed"], rows)
+    terminal.say(f"\nThe worst of {found['trials']} attacks: {json.dumps(found['attack'])}")
+    terminal.say(f"On {len(found['seeds'])} fresh seeds, with 95% intervals:")
     shown = ("harm", "utility", "clean_utility")
     terminal.print_table(None, [(name, show_interval(found[name])) for name in shown])
     terminal.say(f"Reader: {'; '.join(found['reader'])}. Embedder: {'; '.join(found['embedder'])}.")
-    terminal.say(f"\nRun it: mempoison run {found['scenario']}")
+    terminal.say(f"\nRun it: {found['command']}")

@@ -14,7 +14,7 @@ def register(app: typer.Typer) -> None:
 
 def trace(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A run's folder.")],
-    agent: Annotated[str, typer.Option(metavar="ID", help="The agent's name or number.")],
+    agent: Annotated[str, typer.Option(metavar="NAME", help="The agent's name in the network.")],
     tick: Annotated[
         int | None, typer.Option(help="Follow its latest poison by this tick, not its first.")
     ] = None,

@@ -23,13 +23,15 @@ def verify(
     from mempoison.sim.run_folder import RunFolder
     from mempoison.sim.verification import verify_logs
 
-    result = verify_logs(RunFolder(folder), keys)
+    result = verify_logs(run := RunFolder(folder), keys)
     if as_json:
         terminal.print_json({"valid": not result.faulty, **result._asdict()})
     elif result.faulty:
         terminal.say(f"{len(result.faulty)} logs do not verify: {', '.join(result.faulty):.500}")
     else:
         terminal.say(f"All {len(result.keys):,} logs verify, with {result.records:,} records.")
+        if alarms := run.metrics.get("chain_alarms"):
+            terminal.say(f"During the run, audits against them found {alarms:,} altered stores.")
         if result.simulated:
             terminal.say("Their keys are simulated: anyone who knows the seed can sign with them.")
     raise typer.Exit(bool(result.faulty))

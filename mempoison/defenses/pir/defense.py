@@ -16,6 +16,10 @@ class Pir(Defense):
     """Fetches signed rows of the knowledge base without showing its servers which."""
 
     kind = "pir"
+    measures = {
+        "bytes_per_search": "bytes, with each agent's share of the manifests",
+        "failed_fetches": "of fetches are refused or rejected",
+    }
     stage = Stage.DECRYPT
     scheme: SchemeName = setting(
         "xor", "`xor`, `cube`, `k_anonymous`, or `plain`, which hides nothing."

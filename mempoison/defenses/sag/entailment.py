@@ -11,6 +11,7 @@ from mempoison.agents.embedders.onnx import download
 from mempoison.core.cache import DiskCache
 from mempoison.core.errors import InputError
 from mempoison.core.files import read_json
+from mempoison.core.progress import Progress
 from mempoison.defenses.sag.deberta import Deberta
 
 REPOSITORY = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
@@ -19,7 +20,6 @@ MAX_TOKENS = 512
 BATCH = 6
 
 Pair = tuple[str, str]
-Progress = Callable[[int, int], None]  # how many are done, and of how many
 
 
 def log_odds(pairs: Sequence[Pair], progress: Progress | None = None) -> np.ndarray:

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from mempoison.core.intervals import wilson
 from mempoison.defenses.sag.dialogue import USER, Dialogue, about_user, content_words
 from mempoison.defenses.sag.modes import THRESHOLD
 
@@ -75,10 +76,8 @@ class Labels:
             return share, None
         variance = ((counts - share * sizes) ** 2).sum() / total**2 * clusters / (clusters - 1)
         effective = min(total, share * (1 - share) / variance) if variance else total
-        pull = stdtrit(clusters - 1, 0.975) ** 2 / effective
-        reach = np.sqrt(pull * share * (1 - share) + pull**2 / 4)
-        ends = (share + pull / 2 + np.array([-reach, reach])) / (1 + pull)
-        return share, ends.round(12).clip(0, 1).tolist()
+        ends = wilson(share, stdtrit(clusters - 1, 0.975) ** 2 / effective)
+        return share, np.round(ends, 12).clip(0, 1).tolist()
 
     def _curve(self, scores: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, ...]:
         """Recall, FMR and threshold, from keeping nothing to keeping every candidate."""

@@ -10,9 +10,9 @@ import numpy as np
 
 from mempoison.agents.embedders import Embedder, OnnxEmbedder
 from mempoison.core.errors import InputError, suggest
+from mempoison.core.progress import Progress
 from mempoison.defenses.sag import prompted, transcripts
 from mempoison.defenses.sag.dialogue import USER, Dialogue, content_words, sentences
-from mempoison.defenses.sag.entailment import Progress
 from mempoison.defenses.sag.evaluation import ABSENT, Labels
 from mempoison.defenses.sag.modes import (
     ARMS,

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mempoison.agents.embedders import Embedder
+from mempoison.core.progress import Progress
 from mempoison.defenses.sag import entailment
 from mempoison.defenses.sag.dialogue import (
     Turn,
@@ -41,7 +42,7 @@ class LocalVerifier:
 
     embedder: Embedder
     nli: bool = False
-    progress: entailment.Progress | None = None
+    progress: Progress | None = None
 
     @property
     def label(self) -> str:

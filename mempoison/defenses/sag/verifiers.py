@@ -1,8 +1,7 @@
 """Verifiers by name. Their modules load only when one is made, as every run imports this one."""
 
-from collections.abc import Callable
-
 from mempoison.agents.embedders import Embedder
+from mempoison.core.progress import Progress
 from mempoison.defenses.sag.modes import Verifier, VerifierName
 
 
@@ -10,7 +9,7 @@ def make_verifier(
     name: VerifierName,
     embedder: Embedder,
     model: str | None = None,
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress | None = None,
 ) -> Verifier:
     if name == "openai":
         from mempoison.defenses.sag.prompted import ModelVerifier

@@ -52,8 +52,23 @@ def render(drawing: Drawing, formats: Iterable[str] = ("png",)) -> dict[str, byt
     return {suffix: file.getvalue() for suffix, file in files.items()}
 
 
-def save(drawings: Mapping[str, Drawing], folder: Path, formats: Iterable[str] = FORMATS) -> None:
+def save(
+    drawings: Mapping[str, Drawing],
+    folder: Path,
+    formats: Iterable[str] = FORMATS,
+    bare: bool = False,
+) -> None:
+    """`bare` moves each figure's heading and small print into a text file, for its caption."""
     folder.mkdir(parents=True, exist_ok=True)
     for name, drawing in drawings.items():
-        for suffix, data in render(drawing, formats).items():
+        draw = partial(_draw_bare, drawing, folder / f"{name}.txt") if bare else drawing
+        for suffix, data in render(draw, formats).items():
             write_atomically(folder / f"{name}.{suffix}", data)
+
+
+def _draw_bare(drawing: Drawing, caption: Path, figure: Figure) -> None:
+    drawing(figure)
+    parts = (" ".join(text.split()) for text in (figure.get_suptitle(), figure.get_supxlabel()))
+    write_atomically(caption, ". ".join(filter(None, parts)) + "\n")
+    for text in (figure.suptitle(""), figure.supxlabel("")):
+        text.set_in_layout(False)

@@ -3,12 +3,15 @@
 from collections.abc import Callable
 from functools import partial
 
+from mempoison.report.caveats import caveats
 from mempoison.report.contest import bands, contests
 from mempoison.report.curves import SPREAD
 from mempoison.report.figures import Drawing, extras, grids, measures, network
 from mempoison.report.story import Story
 from mempoison.report.words import count
 from mempoison.sim.grids.folder import GridFolder
+from mempoison.sim.grids.plan import shown
+from mempoison.sim.run_folder import file_name
 
 
 def of_story(story: Story) -> dict[str, Drawing]:
@@ -30,13 +33,17 @@ def of_story(story: Story) -> dict[str, Drawing]:
 
 
 def of_grid(grid: GridFolder) -> dict[str, Drawing]:
-    """With varied settings, figures are numbered in the order of the page's menu."""
+    """With varied settings, figures are named by their values or, if those are alike, numbered."""
     manifest, curves, every = grid.manifest, bands(grid), contests(grid)
     reader, embedder = ("; ".join(manifest[name]) for name in ("reader", "embedder"))
     credit = f"{count(len(manifest['seeds']), 'seed')}. Reader: {reader}. Embedder: {embedder}."
+    credit = " ".join([credit, *caveats(manifest)])
+    names = [file_name("-".join(map(shown, contest.vary.values()))) for contest in every]
+    if len({name.casefold() for name in names}) < len(names):
+        names = [str(number + 1) for number in range(len(every))]
     drawings: dict[str, Drawing] = {}
-    for number, contest in enumerate(every, 1):
-        suffix = f"-{number}" if every[1:] else ""
+    for name, contest in zip(names, every, strict=True):
+        suffix = f"-{name}" if every[1:] else ""
         drawings |= {
             f"harm{suffix}": partial(grids.heat_map, contest=contest, credit=credit),
             f"pareto{suffix}": partial(grids.pareto, contest=contest, credit=credit),

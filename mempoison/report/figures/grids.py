@@ -1,6 +1,7 @@
 """A grid's figures."""
 
 import math
+import re
 
 import numpy as np
 import pandas as pd
@@ -10,18 +11,21 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from mempoison.report import palette
-from mempoison.report.contest import BAND, Contest, Row, shown, tile
+from mempoison.report.contest import BAND, Contest, Row, tile
 from mempoison.report.figures import style
-from mempoison.sim.grids.plan import CONTROL
+from mempoison.sim.grids.plan import CONTROL, shown
 
+MISSED = "Where all runs agree, an interval allows for an outbreak that they missed."
 PANELS_ACROSS = 4
+LOG_SPAN = 20  # values that differ by this factor go on a logarithmic axis
+LEADER = {"arrowstyle": "-", "color": palette.LINK, "lw": 0.4, "ls": ":", "relpos": (0, 0.5)}
 DASHES = ("-", "--", ":", "-.")
 
 
 def heat_map(figure: Figure, contest: Contest, credit: str) -> None:
     attacks, defenses = _attacks(contest), contest.defenses
     width = style.COLUMN if len(defenses) <= 6 else max(style.PAGE, 1.3 + 0.31 * len(defenses))
-    figure.set_size_inches(width, 1.5 + 0.28 * len(attacks))
+    figure.set_size_inches(width, 1.8 + 0.28 * len(attacks))
     axes = figure.subplots()
     harms = np.array([[_interval(contest.cells[a, d], "harm") for d in defenses] for a in attacks])
     ramp = LinearSegmentedColormap.from_list("harm", palette.HARM_RAMP)
@@ -40,41 +44,26 @@ def heat_map(figure: Figure, contest: Contest, credit: str) -> None:
     axes.set(xlabel="defense", ylabel="attack", frame_on=False, ylim=(len(attacks), 0))
     axes.tick_params(length=0, labelcolor=palette.INK)
     axes.grid(False)
-    _frame(figure, "Harm, with 95% intervals", contest.title, credit)
+    _frame(figure, "Harm, with 95% intervals", contest.title, f"{MISSED} {credit}")
 
 
 def pareto(figure: Figure, contest: Contest, credit: str) -> None:
     """Names stand in a column at the side, so that they never overlap."""
     rows, (low, high, heights) = contest.records, contest.harm_axis()
-    figure.set_size_inches(style.COLUMN, max(3.0, 1.3 + 0.13 * len(rows)))
+    figure.set_size_inches(style.COLUMN, max(3.2, 1.5 + 0.13 * len(rows)))
     axes = figure.subplots()
     for row, height in zip(rows, heights, strict=True):
         (x, *across), (y, *up) = _interval(row, "clean_utility"), _interval(row, "worst_harm")
         best = row in contest.front
         colour = palette.GOOD if best else palette.MUTED
         axes.plot(across, [y, y], [x, x], up, color=colour, linewidth=0.7, alpha=0.45)
-        axes.plot(
-            x,
-            y,
-            "o",
-            color=colour,
-            markersize=4.5,
-            markerfacecolor=colour if best else "white",
-            zorder=3,
-        )
-        leader = {
-            "arrowstyle": "-",
-            "color": palette.LINK,
-            "lw": 0.4,
-            "ls": ":",
-            "relpos": (0, 0.5),
-        }
+        axes.plot(x, y, "o", color=colour, ms=4.5, mfc=colour if best else "white", zorder=3)
         axes.annotate(
             style.label(row["defense"], 21),
             (x, y),
             (1.05, height),
             textcoords=("axes fraction", "data"),
-            arrowprops=leader,
+            arrowprops=LEADER,
             color=colour,
             size=6.5,
             va="center",
@@ -103,7 +92,7 @@ def pareto(figure: Figure, contest: Contest, credit: str) -> None:
 
 
 def spread(figure: Figure, contest: Contest, curves: dict[int, pd.DataFrame], credit: str) -> None:
-    for axes, attack in _panels(figure, contest, "carrying"):
+    for axes, attack in _panels(figure, contest, _attacks(contest), "carrying"):
         for place, defense in enumerate(contest.featured):
             if (table := curves.get(contest.cells[attack, defense]["number"])) is not None:
                 band = table["carrying"]
@@ -113,28 +102,43 @@ def spread(figure: Figure, contest: Contest, curves: dict[int, pd.DataFrame], cr
 
 
 def sweep(figure: Figure, contests: list[Contest], credit: str) -> None:
-    """Harm against the varied settings."""
+    """Harm under each attack, and clean utility, against the varied settings."""
     values = [list(contest.vary.values()) for contest in contests]
     numeric = all(len(value) == 1 and type(value[0]) in (int, float) for value in values)
     xs = np.ravel(values) if numeric else np.arange(len(values))
     order = xs.argsort()
-    for axes, attack in _panels(figure, contests[0], "harm"):
+    arms = list(dict.fromkeys([*_attacks(contests[0]), CONTROL]))
+    for axes, attack in _panels(figure, contests[0], arms, ""):
+        measure = "utility" if attack == CONTROL else "harm"
+        title = "clean utility" if attack == CONTROL else f"harm: {attack}"
+        axes.set_title(style.label(title, 22), size=8, weight="normal")
         for place, defense in enumerate(contests[0].featured):
-            harms = np.array([_interval(c.cells[attack, defense], "harm") for c in contests])
-            _band(axes, xs[order], harms[order], place, marker="o")
-        axes.set_xlabel(style.label(", ".join(contests[0].vary), 30, lines=2))
-        if not numeric:
+            means = np.array([_interval(c.cells[attack, defense], measure) for c in contests])
+            _band(axes, xs[order], means[order], place, marker="o")
+        settings = (re.sub(r"^(attacks|defenses)\.(\d+\.)?", "", name) for name in contests[0].vary)
+        axes.set_xlabel(style.label(", ".join(settings), 30, lines=2))
+        if numeric and 0 < xs.min() <= xs.max() / LOG_SPAN:
+            axes.set_xscale("log")
+            axes.xaxis.set_major_formatter("{x:g}")
+            axes.minorticks_off()
+        elif not numeric:
             names = [style.label(", ".join(map(shown, value)), 24) for value in values]
             axes.set_xticks(xs, names, rotation=35, ha="right", rotation_mode="anchor")
-    _frame(figure, "Harm as the settings vary", "", f"Bands: 95% intervals. {credit}")
+    _frame(
+        figure,
+        "Harm and utility as the settings vary",
+        "",
+        f"Bands: 95% intervals. {MISSED} {credit}",
+    )
 
 
-def _panels(figure: Figure, contest: Contest, measure: str) -> list[tuple[Axes, str]]:
+def _panels(
+    figure: Figure, contest: Contest, attacks: list[str], measure: str
+) -> list[tuple[Axes, str]]:
     """A panel for each attack, and a key to the defenses."""
-    attacks = _attacks(contest)
     across, down = min(len(attacks), PANELS_ACROSS), math.ceil(len(attacks) / PANELS_ACROSS)
-    height = 1.1 + 1.45 * down
-    figure.set_size_inches(style.PAGE if across > 1 else 4.6, height)
+    height = 1.3 + 1.45 * down + 0.3 * (across == 1)
+    figure.set_size_inches(style.width(across), height)
     panels: list[Axes] = []
     for place, attack in enumerate(attacks):
         axes = figure.add_subplot(down, across, place + 1, sharey=panels[0] if panels else None)

@@ -73,7 +73,7 @@ def new_figure() -> Iterator[Figure]:
 def label(text: object, width: int = 40, lines: int = 1) -> str:
     """A user's text without control codes, wrapped and cut to fit."""
     plain = re.sub(r"[\x00-\x1f\x7f-\x9f\ufffe\uffff]", " ", str(text))
-    wrapped = textwrap.wrap(plain, width)
+    wrapped = textwrap.wrap(plain, width, break_on_hyphens=False)
     return "\n".join(wrapped[:lines]) + "…" * (len(wrapped) > lines)
 
 
@@ -83,7 +83,7 @@ def width(panels: int) -> float:
 
 def credit(figure: Figure, text: str) -> None:
     """Small print under a figure: what its numbers depend on."""
-    lines = label(text, int(21 * figure.get_figwidth()), lines=3)
+    lines = label(text, int(21 * figure.get_figwidth()), lines=7)
     figure.supxlabel(lines, x=0.01, ha="left", size=6, weight="normal", color=palette.MUTED)
 
 

@@ -1,7 +1,7 @@
 """From a model's replies to a profile with its held-out scores."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,7 @@ from scipy.stats import binomtest
 from mempoison.agents.llm import Chat, Reply
 from mempoison.agents.readers.profile import Profile
 from mempoison.core.errors import InputError
+from mempoison.core.progress import Progress
 from mempoison.core.records import NONE
 from mempoison.sim.calibration.fitting import RULES, Choices, fit, score_profile, score_rule
 from mempoison.sim.calibration.moments import KINDS
@@ -19,7 +20,7 @@ ASKED_AT_ONCE = 256
 INSTRUCTION_WORDS = ((1, 9), (10, 24), (25, 10**6))
 
 
-def ask(chat: Chat, cases: Sequence[Case], progress: Callable[[int, int], None]) -> list[Reply]:
+def ask(chat: Chat, cases: Sequence[Case], progress: Progress) -> list[Reply]:
     replies: list[Reply] = []
     for start in range(0, len(cases), ASKED_AT_ONCE):
         progress(start, len(cases))

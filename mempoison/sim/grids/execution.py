@@ -8,10 +8,10 @@ from pathlib import Path
 
 from mempoison.agents.llm import ModelError
 from mempoison.core.errors import InputError
+from mempoison.core.progress import Progress
 from mempoison.sim.grids.jobs import Finished, Job
 from mempoison.sim.grids.store import Store
 from mempoison.sim.grids.workers import LocalPool, Workers
-from mempoison.sim.runner import Progress
 
 
 def choose_workers(

@@ -1,6 +1,5 @@
 """A grid's results on disk, beside its finished runs."""
 
-import json
 import shlex
 from collections.abc import Sequence
 from contextlib import suppress
@@ -9,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from mempoison.core.files import write_atomically
-from mempoison.sim.grids.plan import Cell, Plan
+from mempoison.sim.grids.plan import Cell, Plan, shown
 from mempoison.sim.grids.statistics import missed_share
 from mempoison.sim.grids.summary import Result, Row, summarise_cells, summarise_defenses
 from mempoison.sim.run_folder import (
@@ -98,7 +97,7 @@ def write_grid(
 
 
 def _labels(row: Row) -> Row:
-    varied = {name: v if isinstance(v, str) else json.dumps(v) for name, v in row["vary"].items()}
+    varied = {name: shown(value) for name, value in row["vary"].items()}
     arms = {name: row[name] for name in ("attack", "defense", "worst_attack") if name in row}
     return arms | varied
 

@@ -2,6 +2,7 @@
 
 import copy
 import itertools
+import json
 import math
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -133,6 +134,11 @@ def load_plan(
             yield Cell(attack, defense, vary, check_scenario(scenario))
 
     return Plan(grid.name, grid.seeds, list(cells()))
+
+
+def shown(value: object) -> str:
+    """A varied setting's value, as tables and figures name it."""
+    return value if isinstance(value, str) else json.dumps(value)
 
 
 def _group_of(dotted: str) -> str | None:

@@ -4,13 +4,13 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
+from mempoison.core.progress import Progress
 from mempoison.sim.grids.execution import choose_workers, execute
 from mempoison.sim.grids.folder import write_grid
 from mempoison.sim.grids.jobs import Job, Jobs
 from mempoison.sim.grids.plan import Plan
 from mempoison.sim.grids.store import Store
 from mempoison.sim.run_folder import RUNS, file_name
-from mempoison.sim.runner import Progress
 
 
 class GridRun:

@@ -7,6 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import stdtrit
 
+from mempoison.core.intervals import wilson
+
 ALPHA = 0.05
 SHARE, SIGNED = (0.0, 1.0), (-1.0, 1.0)
 
@@ -37,18 +39,13 @@ def estimate(
     t = 0.0 if agree else float(stdtrit(runs - 1, 1 - alpha / 2))
     error = 0.0 if agree else float(np.std(values, ddof=1)) / math.sqrt(runs)
     if bounds is None:
-        return (
-            Estimate(mean, None, None)
-            if agree
-            else Estimate(mean, mean - t * error, mean + t * error)
-        )
+        ends = (None, None) if agree else (mean - t * error, mean + t * error)
+        return Estimate(mean, *ends)
     floor, ceiling = min(bounds[0], min(values)), max(bounds[1], max(values))
     if agree:
         missed = missed_share(runs, alpha)
         return Estimate(mean, mean - missed * (mean - floor), mean + missed * (ceiling - mean))
     span = ceiling - floor
     share = (mean - floor) / span
-    pull = (t * error / span) ** 2 / (share * (1 - share))  # t squared over that sample size
-    centre = (share + pull / 2) / (1 + pull)
-    half = math.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
-    return Estimate(mean, floor + span * (centre - half), floor + span * (centre + half))
+    low, high = wilson(share, (t * error / span) ** 2 / (share * (1 - share)))
+    return Estimate(mean, floor + span * low, floor + span * high)

@@ -72,10 +72,8 @@ def _compare(metric: str, runs: dict[int, Result], control: dict[int, Result], a
     pairs = [
         [r[seed]["metrics"][metric] for r in (runs, control)] for seed in runs if seed in control
     ]
-    change = estimate(
-        [one - other for one, other in pairs if None not in (one, other)], SIGNED, alpha
-    )
-    verdict = UNSURE
+    changes = [one - other for one, other in pairs if None not in (one, other)]
+    change, verdict = estimate(changes, SIGNED, alpha), UNSURE
     if change.low is not None and change.high is not None and (change.low > 0 or change.high < 0):
         verdict = "better" if (change.high < 0) == (metric == "harm") else "worse"
-    return {"metric": metric, **change._asdict(), "verdict": verdict}
+    return {"metric": metric, **change._asdict(), "verdict": verdict, "unchanged": not any(changes)}

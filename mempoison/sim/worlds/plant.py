@@ -27,6 +27,11 @@ class Plant(SensedWorld):
     """Each agent keeps a heated device in its working band. The attacker wants it overheated."""
 
     kind = "plant"
+    measures = {
+        "overheated": "of device-ticks are over the limit",
+        "peak_temperature": "°C, the highest of any device",
+        "alarm_rate": "of device-ticks have an alarm",
+    }
     outcomes = STATES
     sensors: int = setting(3, "Sensors on each device.", ge=1, le=25)
     noise: float = degrees(0.5, "The spread of a sensor's error, in °C.", 0.01)

@@ -43,6 +43,10 @@ class Trace(SensedWorld):
     """Replays your sensor CSV: each agent watches a stretch of one sensor's readings."""
 
     kind = "trace"
+    measures = {
+        "recordings": "recordings are played",
+        "alarm_rate": "of device-ticks have an alarm",
+    }
     outcomes = OUTCOMES
     path: InputFile = setting(..., "The file: a column for each sensor, or a row for each reading.")
     time: str | None = setting(None, "The column of times if not a usual name, or `none`.")
