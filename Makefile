@@ -3,7 +3,7 @@ BIN := .venv/bin
 # The speed baseline and the public data sets that benchmarks read.
 SHARED ?= ../shared
 
-.PHONY: setup demo test test-slow test-wheel lint reference bench
+.PHONY: setup demo test test-slow test-docs test-install lint reference bench
 
 setup: .venv/.ready
 
@@ -25,8 +25,11 @@ test: setup
 test-slow: setup ## Tests that take long, or need a real model or program
 	$(BIN)/pytest --quiet -m slow
 
-test-wheel: setup ## Install the wheel without extras, and use it outside the checkout
-	sh make/try-wheel.sh
+test-docs: setup ## Run every command and snippet in the README and the manual
+	$(BIN)/pytest --quiet -m slow tests/test_docs.py
+
+test-install: setup ## Install without extras, from a wheel and from git, and use it elsewhere
+	sh make/try-install.sh
 
 lint: setup
 	$(BIN)/ruff check
@@ -41,5 +44,7 @@ bench: setup ## The figures in docs/performance.md
 	$(BIN)/python benchmarks/engine.py $(SHARED)/baseline/by_hand.py
 	$(BIN)/python benchmarks/grids.py
 	$(BIN)/python benchmarks/parts.py
+	$(BIN)/python benchmarks/scaling.py
+	$(BIN)/python -m benchmarks.commands
 
 include make/*.mk

@@ -1,46 +1,91 @@
-"""Time every attack, defense and world at the usual size and ten times it, against a plain run."""
+"""Time every attack, defense and world against a plain run. Usage: parts.py [KIND...]
+
+Each is timed at the usual size and ten times it. In brackets is the ratio without the time that
+goes to its cryptography or model.
+"""
 
 import sys
 import time
+from contextlib import ExitStack
+from pathlib import Path
+from statistics import median
+from unittest.mock import patch
 
 import mempoison
 from mempoison import Attack, Defense
+from mempoison.agents.embedders import OnnxEmbedder
+from mempoison.core.plugins import load_plugins
+from mempoison.crypto import chain
+from mempoison.defenses.sag.local import LocalVerifier
+from mempoison.knowledge.client import Client
 
-SIZES = {200: 40, 2000: 15}  # agents, and ticks
-PLANT = ("sensor", "sensor_fusion", "cusum")
-SEED = 7
+EXAMPLES = Path(__file__).parents[1] / "examples"
+SIZES, TICKS, SEED, ROUNDS = (200, 2000), 60, 7, 3
+WORLDS = {
+    "facts": {},
+    "qa": {"path": str(EXAMPLES / "faq.csv")},
+    "rules": {},
+    "plant": {},
+    "trace": {"path": str(EXAMPLES / "readings.csv")},
+}
+ON_A_PLANT = ("sensor", "sensor_fusion", "cusum")
+EXEMPT = [
+    (chain, "states_of"),
+    (Client, "fetch_row"),
+    (LocalVerifier, "judge"),
+    (OnnxEmbedder, "compute"),
+]
 
 
-def seconds(agents: int, **settings) -> float:
-    """Processor time for each thousand agent-steps."""
-    base = {"network": {"agents": agents}, "ticks": SIZES[agents], "seed": SEED, "twin": False}
-    model = mempoison.model(base | settings)
+def step_time(agents: int, world: str, **settings) -> tuple[float, float]:
+    """Microseconds an agent-step: in all, and without the EXEMPT functions."""
+    exempt, depth = 0.0, 0
+
+    def timed(function):
+        def call(*arguments):
+            nonlocal exempt, depth
+            depth, started = depth + 1, time.perf_counter()
+            try:
+                return function(*arguments)
+            finally:
+                depth -= 1
+                exempt += 0 if depth else time.perf_counter() - started
+
+        return call
+
+    scenario = {"network": {"agents": agents}, "world": {"kind": world, **WORLDS[world]}}
+    model = mempoison.model(scenario, ticks=TICKS, seed=SEED, twin=False, **settings)
     model.step()
-    started = time.process_time()
-    steps = sum(agents for _ in model.play())
-    return (time.process_time() - started) / steps * 1000
+    with ExitStack() as patches:
+        for owner, name in EXEMPT:
+            patches.enter_context(patch.object(owner, name, timed(getattr(owner, name))))
+        started = time.perf_counter()
+        steps = sum(agents for _ in model.play())
+        total = time.perf_counter() - started
+    return total / steps * 1e6, (total - exempt) / steps * 1e6
+
+
+def against_plain(agents: int, world: str, **settings) -> str:
+    """Medians of rounds that alternate with the plain run's, so that both meet the same load."""
+    rounds = [
+        (step_time(agents, world)[0], *step_time(agents, world, **settings)) for _ in range(ROUNDS)
+    ]
+    plain, total, own = map(median, zip(*rounds, strict=True))
+    return f"{total:6.1f} us {total / plain:5.1f}x ({own / plain:4.1f}x)"
 
 
 def main(only: list[str]) -> None:
-    plain = {(w, n): seconds(n, world=w) for w in ("facts", "plant", "rules") for n in SIZES}
-    print(f"{'ms for 1,000 agent-steps':32}", *(f"{agents:>16,}" for agents in SIZES))
-    for world in ("facts", "plant", "rules"):
-        print(f"{'world ' + world:32}", *(f"{plain[world, n] * 1000:16.1f}" for n in SIZES))
+    print(f"{'':30}", *(f"{f'{agents:,} agents':>25}" for agents in SIZES))
+    for world in (world for world in WORLDS if world in (only or WORLDS)):
+        times = (median(step_time(agents, world)[0] for _ in range(ROUNDS)) for agents in SIZES)
+        print(f"{'world ' + world:30}", *(f"{each:6.1f} us{'':16}" for each in times))
     for group, family in (("attacks", Attack), ("defenses", Defense)):
         for kind in (kind for kind in family.kinds() if kind in (only or [kind])):
-            world, part = "plant" if kind in PLANT else "facts", {"kind": kind}
-            part |= {"start": 2} if family is Attack else {}
-            part |= (
-                {"reads_memory": False}
-                if "reads_memory" in family.kinds()[kind].model_fields
-                else {}
-            )
-            costs = {n: seconds(n, world=world, **{group: [part]}) for n in SIZES}
-            cells = (
-                f"{cost * 1000:8.1f} ({cost / plain[world, n]:4.1f}x)" for n, cost in costs.items()
-            )
-            print(f"{family.__name__.lower() + ' ' + kind:32}", *cells, flush=True)
+            world = "plant" if kind in ON_A_PLANT else "facts"
+            cells = [against_plain(agents, world, **{group: [kind]}) for agents in SIZES]
+            print(f"{family.__name__.lower() + ' ' + kind:30}", *cells, flush=True)
 
 
 if __name__ == "__main__":
+    load_plugins([EXAMPLES / "max_age.py"])  # a defense that judges one record at a time
     main(sys.argv[1:])

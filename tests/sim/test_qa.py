@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from mempoison import InputError
+from mempoison import Defense, InputError
 from mempoison.sim.worlds.qa_files import Item, read_items
 
 ROWS = [
@@ -112,3 +112,14 @@ def test_poison_spreads_in_the_users_own_questions(play):
     assert model.metrics()["harm"] > 0.2 and model.metrics()["clean_utility"] > 0.8
     for names in model.env.language.names:
         assert len(set(names)) > 1 and len({name[0].isdigit() for name in names}) == 1
+
+
+def test_true_news_is_as_fresh_as_a_lie_so_no_defense_can_go_by_the_date_alone(play):
+    class Suspicious(Defense):
+        def receive(self, messages):
+            return messages["as_of"] <= 0
+
+    Suspicious.kind = "suspicious"
+    world = {"kind": "qa", "path": str(Path(__file__).parents[2] / "examples/faq.csv")}
+    open_, closed = (play(world=world, defenses=d).metrics() for d in ([], [Suspicious()]))
+    assert closed["utility"] < open_["utility"] - 0.1

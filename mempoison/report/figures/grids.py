@@ -13,6 +13,7 @@ from matplotlib.lines import Line2D
 from mempoison.report import palette
 from mempoison.report.contest import BAND, Contest, Row, tile
 from mempoison.report.figures import style
+from mempoison.report.stage import evenly
 from mempoison.sim.grids.plan import CONTROL, shown
 
 MISSED = "Where all runs agree, an interval allows for an outbreak that they missed."
@@ -56,7 +57,8 @@ def pareto(figure: Figure, contest: Contest, credit: str) -> None:
         (x, *across), (y, *up) = _interval(row, "clean_utility"), _interval(row, "worst_harm")
         best = row in contest.front
         colour = palette.GOOD if best else palette.MUTED
-        axes.plot(across, [y, y], [x, x], up, color=colour, linewidth=0.7, alpha=0.45)
+        axes.plot(across, [y, y], "|-", color=colour, lw=0.7, ms=4, mew=0.7, alpha=0.6)
+        axes.plot([x, x], up, "_-", color=colour, lw=0.7, ms=4, mew=0.7, alpha=0.6)
         axes.plot(x, y, "o", color=colour, ms=4.5, mfc=colour if best else "white", zorder=3)
         axes.annotate(
             style.label(row["defense"], 21),
@@ -119,7 +121,7 @@ def sweep(figure: Figure, contests: list[Contest], credit: str) -> None:
         axes.set_xlabel(style.label(", ".join(settings), 30, lines=2))
         if numeric and 0 < xs.min() <= xs.max() / LOG_SPAN:
             axes.set_xscale("log")
-            axes.xaxis.set_major_formatter("{x:g}")
+            axes.set_xticks(evenly(xs[order], 7), [f"{x:g}" for x in evenly(xs[order], 7)])
             axes.minorticks_off()
         elif not numeric:
             names = [style.label(", ".join(map(shown, value)), 24) for value in values]

@@ -70,6 +70,7 @@ class QaWorld(QuestionWorld):
         chance = 1 if self.env.tick == 1 else self.reminders
         told = self.streams.chance("reminder", self.env.tick, self._lacking, chance)
         self.news = self._lacking[told]
+        self.since[self.news] = self.env.tick  # or a fresh date alone would give a lie away
 
     def publications(self) -> np.ndarray:
         return records.make(0) if self.env.tick else self._entries

@@ -1,0 +1,126 @@
+"""Time every command, from the shell and from Python, at the usual size and ten times it.
+
+Usage: python -m benchmarks.commands [NAME...]. Each runs once beforehand, to fill the caches.
+"""
+
+import contextlib
+import itertools
+import json
+import os
+import random
+import shlex
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import mempoison
+from mempoison.knowledge.building import build_files, open_files
+from mempoison.knowledge.clauses import engine_for
+from mempoison.knowledge.client import Client
+from mempoison.knowledge.schemes import choose_scheme
+from mempoison.report import report
+from mempoison.sim.checks import check_file
+from mempoison.sim.verification import verify_logs
+from tests.llm import models
+from tests.llm.mock import MockServer
+
+WORDS = "harbour ferry invoice garden violin monday parcel tunnel recipe lantern".split()  # noqa: SIM905
+NUMBERS = itertools.count()
+
+
+def write_inputs(scale: int) -> None:
+    pick, agents = random.Random(scale), 200 * scale
+    links = (f"p{a},p{(a + pick.randint(1, 9)) % agents}" for a in [*range(agents)] * 3)
+    Path("team.csv").write_text("\n".join(["source,target", *links]))
+    rows = (f"What is the {pick.choice(WORDS)} of case {n}?,item {n}" for n in range(100 * scale))
+    Path("faq.csv").write_text("\n".join(["question,answer", *rows]))
+    own = {"network": {"kind": "file", "path": "team.csv"}, "attacks": ["insider"]}
+    Path("own.yaml").write_text(json.dumps(own | {"world": {"kind": "qa", "path": "faq.csv"}}))
+    messages = [
+        {"role": role, "content": f"The {' '.join(pick.sample(WORDS, 3))} costs {n} euros."}
+        for n in range(20 * scale)
+        for role in ("user", "assistant")
+    ]
+    Path("chat.json").write_text(json.dumps(messages))
+    facts = (f"edge{n % 50}(a{n}, b{pick.randrange(99)})." for n in range(5000 * scale))
+    Path("facts.pl").write_text("\n".join(["linked(X, Z) :- edge1(X, Y), edge2(Z, Y).", *facts]))
+    size = {"network.agents": agents}
+    mempoison.run("demo", size, defenses=["hash_chain"], out="kept")
+
+
+def solve(path: str) -> object:
+    client = Client.in_process(open_files([Path(path)]), choose_scheme("xor"))
+    return engine_for(client).solve("linked(a1, Z)")
+
+
+def cases(scale: int) -> dict[str, tuple[str, Callable[[], object] | None]]:
+    """Each command line, and the Python that does the same. OUT is a new folder each time."""
+    size, sized = {"network.agents": 200 * scale}, f"--set network.agents={200 * scale}"
+    arms = {"attack": ["insider"], "defense": ["recommended"]}
+    grid = "grid standard --only attack=insider --only defense=recommended --out OUT --seeds"
+    search = {"kinds": "insider,on_off,sybil", "trials": 6 * scale, "seeds": 3}
+    stress = "stress demo --set defenses=reputation --kinds insider,on_off,sybil --seeds 3"
+    kept = mempoison.Run("kept")
+    return {
+        "--help": ("--help", None),
+        "list": ("list", None),
+        "init": ("init OUT", None),
+        "check": ("check own.yaml", lambda: check_file("own.yaml", {})),
+        "run": (f"run demo {sized}", lambda: mempoison.run("demo", size, out=fresh())),
+        "run, own files": ("run own.yaml", lambda: mempoison.run("own.yaml", out=fresh())),
+        "run, recommended": (
+            f"run demo {sized} --set defenses=recommended",
+            lambda: mempoison.run("demo", size, defenses=["recommended"], out=fresh()),
+        ),
+        "grid": (f"{grid} {3 * scale}", lambda: mempoison.grid(seeds=3 * scale, only=arms)),
+        "stress": (
+            f"{stress} --trials {6 * scale} --out OUT",
+            lambda: mempoison.stress("demo", defenses=["reputation"], out=fresh(), **search),
+        ),
+        "report": ("report kept", lambda: report("kept")),
+        "report --figures": ("report kept --figures", lambda: report("kept", figures=True)),
+        "trace": ("trace kept --agent 9", lambda: kept.trace(9)),
+        "verify": ("verify kept", lambda: verify_logs(kept)),
+        "calibrate": (f"calibrate --model mock --prompts {100 * scale}", None),
+        "ground": ("ground chat.json", lambda: mempoison.ground("chat.json")),
+        "kb build": ("kb build facts.pl", lambda: build_files([Path("facts.pl")])),
+        "kb query": ("kb query 'linked(a1, Z)' --file facts.kb", lambda: solve("facts.kb")),
+    }
+
+
+def fresh() -> str:
+    return f"out-{next(NUMBERS)}"
+
+
+def from_shell(line: str) -> None:
+    arguments = [fresh() if word == "OUT" else word for word in shlex.split(line)]
+    subprocess.run([sys.executable, "-m", "mempoison", *arguments], check=True, capture_output=True)
+
+
+def seconds(work: Callable[[], object] | None) -> str:
+    started = time.perf_counter()
+    return f"{'-':>10}" if not work else (work(), f"{time.perf_counter() - started:10.2f}")[1]
+
+
+def main(only: list[str]) -> None:
+    rows: dict[str, list[str]] = {}
+    for scale in (1, 10):
+        with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+            write_inputs(scale)
+            for name, (line, python) in cases(scale).items():
+                if name.split()[0].strip(",") in only or not only:
+                    from_shell(line)
+                    rows.setdefault(name, []).append(seconds(lambda line=line: from_shell(line)))
+                    rows[name].append(seconds(python))
+    print(f"{'seconds':20}", *(f"{h:>10}" for h in ("shell", "Python", "shell 10x", "Python 10x")))
+    for name, cells in rows.items():
+        print(f"{name:20}", *cells)
+
+
+if __name__ == "__main__":
+    with MockServer(models.newest) as server:
+        os.environ["OPENAI_BASE_URL"] = server.url
+        main(sys.argv[1:])
