@@ -1,11 +1,11 @@
 """Plugin files, which only the user can name: a scenario never does."""
 
-import importlib.util
 import sys
 import traceback
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from types import ModuleType
 
 from mempoison.core.errors import InputError
 from mempoison.core.files import read_text
@@ -17,7 +17,7 @@ def load_plugins(paths: Iterable[str | Path]) -> None:
     """Run each file, which registers the components that it defines."""
     for path in map(Path, paths):
         source, name = read_text(path), PREFIX + path.stem
-        module = importlib.util.module_from_spec(importlib.machinery.ModuleSpec(name, None))
+        module = ModuleType(name)
         module.__file__ = str(path)
         sys.modules[name] = module
         try:

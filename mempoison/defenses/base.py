@@ -7,6 +7,7 @@ from typing import Any, ClassVar, NamedTuple, TypeVar
 import numpy as np
 
 from mempoison.core import hooks
+from mempoison.core.collection import without_collection
 from mempoison.core.env import Env, Part, Record
 from mempoison.core.errors import InputError
 from mempoison.core.hosting import Hosting
@@ -183,7 +184,8 @@ class RecordFilter(Defense):
         return super().overrides(hook)
 
     def _accept_each(self, batch: np.ndarray, /) -> Verdict:
-        verdicts = list(map(self.accept, self.env.spell_out(batch)))
+        with without_collection():
+            verdicts = list(map(self.accept, self.env.spell_out(batch)))
         if None in verdicts:
             raise InputError(f"'{self.kind}': `accept` returned None. Return True to believe.")
         return np.array(verdicts, float)
