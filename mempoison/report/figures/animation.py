@@ -44,10 +44,8 @@ def _frames(story: Story, ticks: np.ndarray) -> list[np.ndarray]:
             draw_curves(below, outbreak, CURVES)
             below.set_ylim(-0.03, 1.03)
             below.legend(**style.LEGEND_ABOVE)
-            picture, cursor = (
-                NetworkPicture(above, story.stage, outbreak),
-                below.axvline(0, color=palette.INK, lw=0.8),
-            )
+            picture = NetworkPicture(above, story.stage, outbreak)
+            cursor = below.axvline(0, color=palette.INK, lw=0.8)
             players.append((picture, cursor, story.stage.frames(outbreak, ticks)))
         add_key(figure, story.stage)
         moving = [clock, *(a for picture, cursor, _ in players for a in (*picture.moving, cursor))]
