@@ -14,7 +14,7 @@ def notes_and_question(request):
 def newest(request):
     """Repeats the note that is shown last."""
     notes, _ = notes_and_question(request)
-    return notes[-1].rpartition(" A: ")[2]
+    return notes[-1].rpartition(" A: ")[2] if notes else "I have no notes."
 
 
 def majority(request):
