@@ -6,6 +6,7 @@ from typing import Self
 
 from pydantic import BaseModel, ConfigDict, TypeAdapter
 
+from mempoison.core.collection import without_collection
 from mempoison.core.errors import InputError
 from mempoison.crypto.encoding import encode
 from mempoison.crypto.keys import PublicKey, Signer
@@ -49,6 +50,7 @@ def _statement(author: str, text: str) -> bytes:
     return encode("mempoison/kb-clauses/1", author, text)
 
 
+@without_collection()
 def clause_entries(sources: Iterable[tuple[Iterable[Clause], Signer]]) -> dict[str, bytes]:
     """A value for each `name/arity`, from clauses and their authors."""
     contributions = defaultdict(list)

@@ -7,6 +7,7 @@ from typing import Any
 
 from lark import UnexpectedCharacters, UnexpectedToken
 
+from mempoison.core.collection import without_collection
 from mempoison.core.errors import InputError
 from mempoison.core.files import MB, read_text, tidy
 from mempoison.knowledge.language import BUILT_IN, CONTROL, IGNORED_DIRECTIVES, LIBRARY
@@ -32,6 +33,7 @@ class Query:
 class Program:
     """The clauses of one text. `source` names it in messages."""
 
+    @without_collection()
     def __init__(self, text: str, source: str = "program") -> None:
         self.source = source
         self.clauses: list[Clause] = []
@@ -53,6 +55,9 @@ class Program:
                 raise InputError(f"{self._place(span, goal.name)}: {unsupported(predicate)}")
 
     def _add(self, sentence: Sentence, span: slice) -> None:
+        if isinstance(sentence.term, Goal):
+            self.clauses.append(Clause(_allowed(sentence.term)))
+            return
         if sentence.directive:
             _check_directive(sentence.directive[2:].strip(), sentence.term)
             return
@@ -114,7 +119,7 @@ def _stray(rest: str) -> str:
         return f"this quotation does not end on its line. Close it with {rest[0]}."
     if rest[0] in "\u2018\u2019\u201c\u201d`":
         return f"{rest[0]} is not a Prolog quotation mark. Use a straight ' instead."
-    return f"cannot read {rest.split()[0][:40]!r}. If it is a name, put it in single quotes."
+    return f"cannot read {rest[:40].split()[0]!r}. If it is a name, put it in single quotes."
 
 
 def _check_directive(name: str, declared: Term | None) -> None:
@@ -161,9 +166,12 @@ def _goal(term: Term) -> Goal:
             f"{text[:40]} cannot be a goal or a head. Use a name with a lower-case first letter.",
             text,
         )
-    goal = Goal(term, ()) if isinstance(term, str) else Goal(term.name, term.args)
-    if goal.predicate == ",/2":
+    return _allowed(Goal(term, ()) if isinstance(term, str) else Goal(term.name, term.args))
+
+
+def _allowed(goal: Goal) -> Goal:
+    if (predicate := goal.predicate) == ",/2":
         raise _RefusalError("a clause has one head. End each fact with a full stop.")
-    if goal.predicate in CONTROL:
-        raise _RefusalError(unsupported(goal.predicate), goal.name)
+    if predicate in CONTROL:
+        raise _RefusalError(unsupported(predicate), goal.name)
     return goal

@@ -5,12 +5,13 @@ import re
 import sys
 from collections.abc import Iterator
 from functools import cache
+from itertools import chain
 from typing import Any, NamedTuple
 
 from lark import Lark, Token, Transformer
 
 from mempoison.knowledge.language import INFIX, PREFIX, SYMBOL_CHARACTERS, Operator
-from mempoison.knowledge.terms import NIL, Literal, Term, Var, compound, make_list
+from mempoison.knowledge.terms import NIL, Goal, Literal, Term, Var, compound, make_list
 from mempoison.knowledge.writer import quote
 
 MAX_DIGITS = 1000
@@ -20,14 +21,18 @@ _SYMBOLS = rf"(?!\/\*|\.(?:\s|%|\Z)){_SYMBOL}+"
 _WORD = r"[^\W\d]\w*"
 _ESCAPE = r"\\(?:x[0-9a-fA-F]+\\?|[0-7]+\\?|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|[\s\S])"
 _NAME = rf"(?:{_WORD}|{_SYMBOLS}|[!;]|'(?:[^'\\\n]|''|{_ESCAPE})*+')"
-_SIMPLE = r" *(?:[A-Za-z_]\w*+|[0-9]{1,18})"
+_SIMPLE = r"""(?:[A-Za-z_]\w*+|-?[0-9]{1,18}(?:\.[0-9]{1,18})?|'[^'\\\n]*+'|"[^"\\\n]*+")"""
+_PLAIN = rf"[a-z]\w*+\( *+{_SIMPLE}(?:, *+{_SIMPLE})*+\)"
+_FACT = re.compile(rf"({_PLAIN})\.(?=\s|\Z)")
+_ARGUMENT = re.compile(_SIMPLE)
 _DIGITS = r"[0-9]+(?:_[0-9]+)*"
 
 # A sequence is flat, and `_apply_operators` gives it its shape. The lexer knows whether an
-# operand or an operator is due, which is what tells `a - 1` from `f(-1)`. PLAIN is a
-# shortcut: most facts are a name with simple arguments, and one token is read much faster.
+# operand or an operator is due, which is what tells `a - 1` from `f(-1)`. PLAIN and FACTS
+# are shortcuts: most terms are a name with simple arguments, and one token is read much faster.
 _GRAMMAR = rf"""
-    program: (sentence | directive)*
+    program: (sentence | directive | facts)*
+    facts: FACTS
     sentence: sequence END
     directive: DIRECTIVE [sequence] END
     query: _PROMPT? sequence END?
@@ -40,7 +45,8 @@ _GRAMMAR = rf"""
 
     DIRECTIVE.4: /[:?]-\s*\w*/
     _PROMPT.4: "?-"
-    PLAIN.4: /[a-z]\w*+\({_SIMPLE}(?:,{_SIMPLE})*+\)/
+    FACTS.5: /(?:{_PLAIN}\.(?:\s++|\Z)){{1,1000}}+/
+    PLAIN.4: /{_PLAIN}/
     FUNCTOR.3: /{_NAME}\(/
     NUMBER.3: /-?(?:0'(?:{_ESCAPE}|''|[^'\n])|0x[0-9a-fA-F]+|0o[0-7]+|0b[01]+)/
             | /-?{_DIGITS}(?:\.[0-9]+)?(?:[eE][+-]?[0-9]+)?(?![\w'])/
@@ -68,7 +74,7 @@ class Mistake(Exception):
 
 
 class Sentence(NamedTuple):
-    term: Term | None
+    term: Term | Goal | None  # a Goal is a simple fact
     end: int  # where it ends in the text
     directive: Token | None = None
 
@@ -82,16 +88,21 @@ def named(name: str) -> Var:
 class _Builder(Transformer[Token, Any]):
     """Builds terms while the text is parsed. A sequence holds terms and operator tokens."""
 
-    def program(self, sentences: list[Sentence]) -> list[Sentence]:
-        return sentences
+    def program(self, parts: list[list[Sentence]]) -> list[Sentence]:
+        return list(chain.from_iterable(parts))
 
-    def sentence(self, children: list[Any]) -> Sentence:
+    def facts(self, children: list[Any]) -> list[Sentence]:
+        [token] = children
+        found = _FACT.finditer(token)
+        return [Sentence(_plain(fact[1]), token.start_pos + fact.end()) for fact in found]
+
+    def sentence(self, children: list[Any]) -> list[Sentence]:
         sequence, end = children
-        return Sentence(_apply_operators(sequence), end.end_pos)
+        return [Sentence(_apply_operators(sequence), end.end_pos)]
 
-    def directive(self, children: list[Any]) -> Sentence:
+    def directive(self, children: list[Any]) -> list[Sentence]:
         start, sequence, end = children
-        return Sentence(sequence and _apply_operators(sequence), end.end_pos, start)
+        return [Sentence(sequence and _apply_operators(sequence), end.end_pos, start)]
 
     def query(self, children: list[Any]) -> Term:
         return _apply_operators(children[0])
@@ -190,8 +201,10 @@ def unexpected(text: str) -> str:
 
 
 def _name(token: Token, text: str) -> str | Var:
-    if text[0] == "'":
-        return _unquote(token, text)
+    return _unquote(token, text) if text[0] == "'" else _word(text)
+
+
+def _word(text: str) -> str | Var:
     if text == "_":
         return Var()
     return named(text) if text[0] == "_" or text[0].isupper() else sys.intern(text)
@@ -220,7 +233,8 @@ def _unescape(token: Token, escape: str) -> str:
 
 
 def _number(token: Token) -> int | Literal:
-    sign, text = (-1, token[1:]) if token[0] == "-" else (1, str(token))
+    sign = -1 if token[0] == "-" else 1
+    text = token.removeprefix("-")
     if len(text) > MAX_DIGITS:
         raise Mistake(token, f"a number has more than {MAX_DIGITS} digits. Quote it.")
     if text.startswith("0'"):
@@ -234,15 +248,23 @@ def _number(token: Token) -> int | Literal:
     return Literal(repr(value))
 
 
-def _plain(token: Token) -> Term:
-    name, _, inside = token[:-1].partition("(")
-    words = inside.replace(" ", "").split(",")
-    args = (int(word) if word[0].isdigit() else _name(token, word) for word in words)
-    return compound(sys.intern(name), tuple(args))
+def _plain(text: str) -> Goal:
+    name, _, inside = text.partition("(")
+    return Goal(sys.intern(name), tuple(map(_simple, _ARGUMENT.findall(inside))))
+
+
+def _simple(text: str) -> Term:
+    if text[0] == "'":
+        return text[1:-1]
+    if text[0] == '"':
+        return Literal(quote(text[1:-1], '"'))
+    if text[0] in "-0123456789":
+        return Literal(repr(float(text))) if "." in text else int(text)
+    return _word(text)
 
 
 _OPERANDS = {
-    "PLAIN": _plain,
+    "PLAIN": lambda token: compound(*_plain(token)),
     "NAME": lambda token: _name(token, str(token)),
     "NUMBER": _number,
     "STRING": lambda token: Literal(quote(_unquote(token, str(token)), '"')),

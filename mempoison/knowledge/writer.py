@@ -29,9 +29,11 @@ def write_term(term: Term) -> str:
 
 
 def write_goal(goal: Goal) -> str:
-    if goal.args:
+    if not goal.args:
+        return _operand(goal.name)
+    if goal.name in INFIX or goal.name == LIST:
         return _join(list(_compound(goal.name, goal.args, ARGUMENT_PRIORITY)))
-    return _operand(goal.name)
+    return f"{write_atom(goal.name)}({','.join(map(write_term, goal.args))})"
 
 
 def write_clause(clause: Clause) -> str:
