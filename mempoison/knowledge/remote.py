@@ -1,10 +1,12 @@
 """Reaching replicas over HTTP. A reply is read only as far as an honest one would go."""
 
+import multiprocessing
 import socket
 from collections.abc import Sequence
 from functools import partial
 from http import HTTPStatus
 from itertools import combinations
+from multiprocessing.pool import ThreadPool
 
 import urllib3
 
@@ -16,6 +18,7 @@ from mempoison.knowledge.schemes import Scheme
 from mempoison.knowledge.server import INSTANCE_BYTES
 
 TIMEOUT_SECONDS = 30
+SLOWEST_BYTES_PER_SECOND = 2**20  # a large reply gets this much longer
 
 
 class _Replica:
@@ -48,6 +51,17 @@ class _Replica:
         return self._call("POST", path, request.body, request.reply_bytes(manifest.row_bytes))
 
     def _call(self, method: str, path: str, body: bytes | None, limit: int) -> bytes:
+        """A socket's timeout starts again with each byte, so the whole exchange is timed here."""
+        seconds = TIMEOUT_SECONDS + limit / SLOWEST_BYTES_PER_SECOND
+        with ThreadPool(1) as helper:  # its thread, unlike an executor's, cannot delay the exit
+            try:
+                return helper.apply_async(self._exchange, (method, path, body, limit)).get(seconds)
+            except multiprocessing.TimeoutError:
+                raise RetrievalError(
+                    f"{self.url}: no whole answer in {seconds:.0f} seconds. Use another server."
+                ) from None
+
+    def _exchange(self, method: str, path: str, body: bytes | None, limit: int) -> bytes:
         try:
             # A redirect could hand this server's share of a query to the other server.
             with self._pool.urlopen(

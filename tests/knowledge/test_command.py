@@ -145,6 +145,26 @@ def test_a_lying_replica_is_an_error(kb, urls, source, behaviour, message):
     assert (code, out) == (2, "") and message in error
 
 
+@pytest.mark.parametrize("start", [b"", b"HTTP/1.1 200 OK\r\n\r\n"], ids=["head", "body"])
+def test_a_server_that_trickles_cannot_hold_a_query(kb, monkeypatch, start):
+    monkeypatch.setattr("mempoison.knowledge.remote.TIMEOUT_SECONDS", 0.3)
+    answered = threading.Event()
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.wfile.write(start)
+            for _ in range(16):
+                if not answered.wait(0.1):
+                    self.wfile.write(b"H")
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.handle_request).start()
+        url = f"http://127.0.0.1:{server.server_port}"
+        code, _, error = kb("query", "man(X)", "--server", url, "--trust-server")
+        answered.set()
+    assert code == 2 and f"{url}: no whole answer" in error
+
+
 def test_a_database_under_a_simulated_key_is_refused(kb):
     with hostile(Database.build({}, InsecureSimulatedIdentity("a", seed=0))) as url:
         assert "anyone can forge" in kb("query", "a", *servers(url), "--trust-server")[2]
