@@ -75,8 +75,8 @@ class Document:
         return next((self.origins[at] for at in above if at in self.origins), self.name)
 
     def error(self, place: Place, message: str) -> InputError:
-        origin = self.origin(place)
-        return InputError(": ".join(filter(None, [origin, ".".join(map(str, place)), message])))
+        dotted = ".".join(f"{step!s:.60}" for step in place)
+        return InputError(": ".join(filter(None, [self.origin(place), dotted, message])))
 
 
 def parse_overrides(assignments: list[str]) -> dict[str, Any]:

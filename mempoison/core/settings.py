@@ -59,7 +59,7 @@ class Settings(BaseModel):
     def _refuse_unknown_keys(cls, data: Any) -> Any:
         for key in data if isinstance(data, dict) else ():
             if key not in cls.model_fields:
-                raise problem(f"unknown setting '{key}'. {cls._hint(str(key))}", key)
+                raise problem(f"unknown setting '{key!s:.60}'. {cls._hint(str(key))}", key)
         return data
 
     @classmethod

@@ -13,6 +13,7 @@ from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 from mempoison.core.errors import InputError
 
 MAX_VALUES = 100_000
+VALUE_CHARACTERS = 100  # a longer text counts as several values
 MAX_DEPTH = 32
 BACKSLASH = "a backslash in double quotes starts an escape. Write a path with / or in single quotes"
 # The parser's words for common slips, and ours.
@@ -90,7 +91,9 @@ def _refuse_huge(events: Iterator[Any]) -> None:
             values, levels = anchors.get(event.anchor, (1, 0))
             total += values
         elif isinstance(event, ScalarEvent):
-            total += 1
+            values = 1 + len(event.value) // VALUE_CHARACTERS
+            anchors[event.anchor] = values, 0
+            total += values
         if opened:
             opened[-1][2] = max(opened[-1][2], levels)
         if total > MAX_VALUES or len(opened) + levels > MAX_DEPTH:

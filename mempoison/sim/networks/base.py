@@ -57,7 +57,8 @@ class Links(Topology):
         pairs = np.array(edges, np.int64).reshape(-1, 2)
         pairs = pairs[pairs[:, 0] != pairs[:, 1]]
         pairs = pairs if directed else np.vstack([pairs, pairs[:, ::-1]])
-        codes = np.unique(pairs[:, 0] * len(names) + pairs[:, 1])
+        codes = np.sort(pairs[:, 0] * len(names) + pairs[:, 1])
+        codes = codes[np.diff(codes, prepend=-1) > 0]  # many times faster than np.unique's hashing
         self.edges = np.column_stack(np.divmod(codes, len(names))).astype(np.int32)
         self.degrees = np.bincount(self.edges[:, 0], minlength=len(names)).astype(np.int32)
         self._starts = (self.degrees.cumsum() - self.degrees)[:, None]

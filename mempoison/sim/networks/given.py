@@ -9,11 +9,13 @@ from pydantic import model_validator
 
 from mempoison.core.collection import without_collection
 from mempoison.core.errors import InputError
-from mempoison.core.files import once_per_content, read_text, tidy
+from mempoison.core.files import MB, read_once, read_text, tidy
 from mempoison.core.settings import Count, InputFile, problem, setting
 from mempoison.core.streams import Streams
 from mempoison.sim.networks.base import Links, Network, Topology
 from mempoison.sim.networks.edge_lists import read_edge_list
+
+MAX_GRAPH_BYTES = {".gml": 32 * MB, ".graphml": 64 * MB, ".xml": 64 * MB}
 
 
 class GraphNetwork(Network):
@@ -60,22 +62,18 @@ class FileNetwork(Network):
     header: bool | None = setting(None, "Whether an edge list's first row names its columns.")
 
     def build(self, streams: Streams) -> Topology:
-        names, edges, directed = _read_network(self.path, self.header)
+        if limit := MAX_GRAPH_BYTES.get(self.path.suffix.lower()):
+            names, edges, directed = read_once(_read_graph, self.path, limit=limit)
+        else:
+            names, edges = read_once(read_edge_list, self.path, self.header)
+            directed = False
         if len(names) < 2:
             raise InputError(f"{self.path}: a network needs at least two agents.")
         return Links(names, edges, directed if self.directed is None else self.directed)
 
 
-@once_per_content
-def _read_network(path: Path, header: bool | None) -> tuple[list[str], Any, bool]:
-    """The names, the edges, and whether the file says that they are directed."""
-    if path.suffix.lower() in (".graphml", ".xml", ".gml"):
-        return _read_graph(path)
-    return *read_edge_list(path, header), False
-
-
 @without_collection()
-def _read_graph(path: Path) -> tuple[list[str], list[list[int]], bool]:
+def _read_graph(path: Path) -> tuple[list[str], Any, bool]:
     import networkx as nx
 
     text = read_text(path).strip()
@@ -86,6 +84,10 @@ def _read_graph(path: Path) -> tuple[list[str], list[list[int]], bool]:
             graph = nx.parse_gml(text, label="id")
         else:
             graph = nx.parse_graphml(text)
+    except RecursionError:
+        raise InputError(f"{path}: nested too deeply.") from None
+    except MemoryError:
+        raise
     except Exception as error:  # networkx lets all kinds of errors through on a malformed file
         raise InputError(f"{path}: cannot read this graph: {error!s:.200}") from error
     labels = {node: tidy(str(label or node)) for node, label in graph.nodes(data="label")}

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from mempoison.core.errors import InputError
-from mempoison.core.files import once_per_content, read_json_values, tidy
+from mempoison.core.files import read_json_values, read_once, tidy
 from mempoison.core.tables import read_table, require_columns
 
 SPELLINGS = {
@@ -26,10 +26,9 @@ class Item(NamedTuple):
 
 def read_items(path: Path, names: dict[str, str]) -> list[Item]:
     """`names` gives the columns that the user has named, all of which must be there."""
-    return _read_items(path, *names.items())
+    return read_once(_read_items, path, *names.items())
 
 
-@once_per_content
 def _read_items(path: Path, *names: tuple[str, str]) -> list[Item]:
     named = {column: [name] for column, name in names}
     wanted = SPELLINGS | named
