@@ -4,6 +4,7 @@ import importlib
 import io
 import pkgutil
 import sys
+from typing import NoReturn
 
 import typer
 
@@ -11,7 +12,7 @@ from mempoison.cli import commands
 from mempoison.cli.terminal import printable
 from mempoison.core.errors import InputError
 
-INTERRUPTED = 130  # typer's exit status after Ctrl-C
+INTERRUPTED = 130  # the usual exit status after Ctrl-C
 
 
 def build_app() -> typer.Typer:
@@ -31,14 +32,22 @@ def main(arguments: list[str] | None = None) -> None:
         sys.stdout.reconfigure(errors="replace")  # names that the terminal's encoding lacks
     try:
         build_app()(arguments, prog_name="mempoison")
-    except SystemExit as stop:
-        if stop.code == INTERRUPTED:
-            print("Interrupted. Finished results are kept.", file=sys.stderr)
+    except (SystemExit, KeyboardInterrupt) as stop:
+        interrupt: BaseException | None = stop
+        while interrupt and not isinstance(interrupt, KeyboardInterrupt):
+            interrupt = interrupt.__context__  # typer turns it into an exit
+        if interrupt:
+            _stop(INTERRUPTED, "Interrupted.", interrupt)
         raise
     except InputError as error:
-        print(printable(f"error: {error}"), file=sys.stderr)
-        sys.exit(2)
+        _stop(2, f"error: {error}", error)
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
-        print(f"error: {place}{error.strerror or error}", file=sys.stderr)
-        sys.exit(1)
+        _stop(1, f"error: {place}{error.strerror or error}.", error)
+    except MemoryError as error:
+        _stop(1, "error: out of memory. Use fewer agents, ticks or jobs, or a smaller file.", error)
+
+
+def _stop(status: int, message: str, cause: BaseException) -> NoReturn:
+    print(printable(" ".join([message, *getattr(cause, "__notes__", [])])), file=sys.stderr)
+    sys.exit(status)

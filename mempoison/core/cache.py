@@ -2,6 +2,7 @@
 
 import hashlib
 import sqlite3
+import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
@@ -9,6 +10,16 @@ from contextlib import closing, contextmanager
 from mempoison.core.errors import InputError
 from mempoison.core.files import cache_dir
 
+# SQLite notices damage to its structure, but not to a value.
+_TABLES = """
+    CREATE TABLE IF NOT EXISTS entries (key BLOB PRIMARY KEY, value BLOB);
+    CREATE TABLE IF NOT EXISTS checksums (key BLOB PRIMARY KEY, crc INTEGER) WITHOUT ROWID;
+"""
+_SEAL = "INSERT OR IGNORE INTO checksums SELECT key, crc32(value) FROM entries WHERE key = ?"
+_GET = """
+    SELECT value, crc IS NULL OR crc = crc32(value)
+    FROM entries LEFT JOIN checksums USING (key) WHERE key = ?
+"""
 _recordings: list[dict[str, dict]] = []
 
 
@@ -20,8 +31,9 @@ class DiskCache:
 
     def get(self, keys: Sequence[str]) -> list[bytes | None]:
         with self._open() as db:
-            query = "SELECT value FROM entries WHERE key = ?"
-            rows = [db.execute(query, (_digest(key),)).fetchone() for key in keys]
+            rows = [db.execute(_GET, (_digest(key),)).fetchone() for key in keys]
+            if not all(row[1] for row in rows if row):
+                raise sqlite3.DatabaseError("an entry fails its checksum")
         values = [row and row[0] for row in rows]
         self._record(zip(keys, values, strict=True))
         return values
@@ -30,6 +42,7 @@ class DiskCache:
         with self._open() as db:
             rows = [(_digest(key), value) for key, value in entries.items()]
             db.executemany("INSERT OR IGNORE INTO entries VALUES (?, ?)", rows)
+            db.executemany(_SEAL, [(key,) for key, _ in rows])
         self._record(entries.items())
 
     def _record(self, entries: Iterable[tuple[str, bytes | None]]) -> None:
@@ -40,9 +53,10 @@ class DiskCache:
     def _open(self) -> Iterator[sqlite3.Connection]:
         try:
             with closing(sqlite3.connect(self.path, timeout=120)) as db, db:
-                db.execute("CREATE TABLE IF NOT EXISTS entries (key BLOB PRIMARY KEY, value BLOB)")
+                db.create_function("crc32", 1, zlib.crc32)
+                db.executescript(_TABLES)
                 yield db
-        except sqlite3.DatabaseError as error:
+        except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
             raise InputError(
                 f"{self.path}: cannot use this cache ({error}). If it is damaged, delete it; "
                 "MEMPOISON_CACHE chooses another folder."

@@ -1,17 +1,28 @@
 """Errors that users can act on."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 
 class InputError(Exception):
     """Bad input or a missing resource. The message names the place, the cause and the remedy."""
 
 
+@contextmanager
+def noting(note: str) -> Iterator[None]:
+    """Say what is left behind if Ctrl-C, the disk or the memory stops the block."""
+    try:
+        yield
+    except (KeyboardInterrupt, OSError, MemoryError) as stop:
+        stop.add_note(note)
+        raise
+
+
 def suggest(word: object, known: Iterable[str]) -> str:
     """Point from a mistyped name to the closest known one, or list them."""
     names = sorted(known)
     lowered = {name.casefold(): name for name in names}
-    if close := difflib.get_close_matches(str(word).casefold(), lowered, n=1):
+    if close := difflib.get_close_matches(str(word)[:100].casefold(), lowered, n=1):
         return f"Did you mean '{lowered[close[0]]}'?"
     return f"Choose from: {', '.join(names[:30])}{', ...' if len(names) > 30 else ''}."

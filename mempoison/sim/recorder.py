@@ -1,6 +1,7 @@
 """Streams a run's tables to Parquet files as it goes."""
 
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ import pyarrow.parquet as pq
 
 from mempoison.core import records
 from mempoison.core.env import Env
+from mempoison.core.files import writing
 from mempoison.core.records import ENTRY, Tier
 from mempoison.sim.cast import Cast
 from mempoison.sim.scenario import Scenario
@@ -48,9 +50,11 @@ class FolderRecorder(Recorder):
         self._folder: Path | None = None
         self._buffers: dict[str, list[tuple[int, dict[str, np.ndarray]]]] = {}
         self._writers: dict[str, pq.ParquetWriter] = {}
+        self._open_files = ExitStack()
         self._background = ThreadPoolExecutor(1)  # Parquet is encoded while the run goes on
         self._writing: Future = self._background.submit(int)
-        self._rows, self._watch = 0, scenario.watch
+        self._rows = 0
+        self._watch = scenario.watch
         self._shared: set[int] = set()  # the knowledge base's slots
         self._tier_of = np.repeat(np.array(list(Tier), np.int8), scenario.memory.sizes)
 
@@ -62,7 +66,8 @@ class FolderRecorder(Recorder):
         return np.isin(self.env.agents, chosen.astype(np.int32))
 
     def begin(self, folder: Path, cast: Cast, owned: np.ndarray) -> None:
-        self._folder, attacked = folder, np.zeros_like(owned)
+        self._folder = folder
+        attacked = np.zeros_like(owned)
         for attack in cast.attacks:
             attacked[attack.nodes] = True
         names = list(cast.topology.names)
@@ -77,7 +82,8 @@ class FolderRecorder(Recorder):
 
     def write(self, table: str, **columns: Any) -> None:
         """A whole table at once."""
-        pq.write_table(pa.table(columns), f"{self._folder}/{table}.parquet")
+        with writing(path := self._path(table)):
+            pq.write_table(pa.table(columns), path)
 
     def log(self, table: str, **columns: Any) -> None:
         """Add rows, which gain a `tick`. Ids in a column named `...text` become texts."""
@@ -110,14 +116,20 @@ class FolderRecorder(Recorder):
             ticks = np.array([tick for tick, _ in chunks], np.int32)
             lengths = [len(next(iter(chunk.values()))) for _, chunk in chunks]
             self._append(table, {"tick": ticks.repeat(lengths), **columns})
-        self._buffers, self._rows = {}, 0
+        self._buffers = {}
+        self._rows = 0
 
     def close(self) -> None:
-        self.flush()
-        self._background.shutdown()
-        self._writing.result()
-        for writer in self._writers.values():
-            writer.close()
+        try:
+            self.flush()
+            self._writing.result()
+        finally:
+            self._background.shutdown()
+            self._open_files.close()
+
+    def _path(self, table: str) -> Path:
+        assert self._folder
+        return self._folder / f"{table}.parquet"
 
     def _buffer(self, table: str, **columns: np.ndarray) -> None:
         self._buffers.setdefault(table, []).append((self.env.tick, columns))
@@ -136,13 +148,18 @@ class FolderRecorder(Recorder):
             texts = pa.array(self.env.texts.get(np.array(encoded.dictionary)), pa.string())
             columns[name] = pa.DictionaryArray.from_arrays(encoded.indices, texts)
         rows = pa.table(columns)
-        if table not in self._writers:
-            self._writers[table] = pq.ParquetWriter(
-                f"{self._folder}/{table}.parquet",
-                rows.schema,
-                use_dictionary=worded,
-                write_statistics=["tick"],
-                compression="lz4",
-            )
         self._writing.result()
-        self._writing = self._background.submit(self._writers[table].write_table, rows)
+        self._writing = self._background.submit(self._write_rows, table, rows, worded)
+
+    def _write_rows(self, table: str, rows: pa.Table, worded: list[str]) -> None:
+        with writing(path := self._path(table)):
+            if table not in self._writers:
+                self._writers[table] = pq.ParquetWriter(
+                    path,
+                    rows.schema,
+                    use_dictionary=worded,
+                    write_statistics=["tick"],
+                    compression="lz4",
+                )
+                self._open_files.callback(writing(path)(self._writers[table].close))
+            self._writers[table].write_table(rows)

@@ -1,9 +1,12 @@
 """A run on disk: Parquet tables, and a manifest that is written last."""
 
+import hashlib
 import itertools
 import json
 import platform
 import re
+import zlib
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import cached_property
 from importlib.metadata import version
@@ -12,7 +15,7 @@ from typing import TYPE_CHECKING, Any
 
 from mempoison.core.documents import file_settings
 from mempoison.core.errors import InputError
-from mempoison.core.files import read_json, write_atomically
+from mempoison.core.files import file_hash, read_json, write_atomically, write_together
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -21,6 +24,7 @@ FORMAT = 1
 RUNS = Path("runs")
 MANIFEST = "manifest.json"
 UNFINISHED = "UNFINISHED"
+SUMMARY = ("digest", "agents", "ticks", "seed", "reader", "embedder", "uses_claims", "metrics")
 LIBRARIES = ("mempoison", "mesa", "networkx", "numpy", "onnxruntime", "pyarrow", "cryptography")
 
 
@@ -56,19 +60,32 @@ def numbered_folder(name: str) -> Path:
     return claim_folder(folder)
 
 
-def write_manifest(folder: Path, kind: str, contents: dict[str, Any]) -> None:
-    """Mark the folder as complete."""
-    tables = sorted(path.stem for path in folder.glob("*.parquet"))
-    manifest = {"format": FORMAT, "kind": kind, "versions": versions(), "tables": tables}
-    write_atomically(folder / MANIFEST, json.dumps(manifest | contents, indent=1))
+def write_manifest(
+    folder: Path, kind: str, contents: dict[str, Any], files: Mapping[Path, str | bytes] = {}
+) -> None:
+    """Mark the folder as complete, with any last `files`: texts, or tables as bytes."""
+    hashes = {path.stem: file_hash(path) for path in folder.glob("*.parquet")} | {
+        path.stem: hashlib.sha256(data).hexdigest()
+        for path, data in files.items()
+        if isinstance(data, bytes)
+    }
+    manifest = {"format": FORMAT, "kind": kind, "versions": versions(), "tables": sorted(hashes)}
+    manifest["hashes"] = hashes
+    manifest |= contents
+    manifest["checksum"] = _checksum(manifest)
+    write_together({**files, folder / MANIFEST: json.dumps(manifest, indent=1)})
     (folder / UNFINISHED).unlink(missing_ok=True)
 
 
-def write_scenario(path: Path, spec: dict[str, Any]) -> None:
-    """Write a scenario that runs, with its twin, from anywhere. JSON is YAML too."""
+def scenario_text(spec: dict[str, Any]) -> str:
+    """A scenario that runs, with its twin, from anywhere. JSON is YAML too."""
     for holder, key in file_settings(spec):
         holder[key] = str(Path(holder[key]).resolve())
-    path.write_text(json.dumps(spec | {"twin": True}, indent=1, ensure_ascii=False), "utf-8")
+    return json.dumps(spec | {"twin": True}, indent=1, ensure_ascii=False)
+
+
+def write_scenario(path: Path, spec: dict[str, Any]) -> None:
+    write_atomically(path, scenario_text(spec))
 
 
 def read_manifest(folder: Path) -> dict[str, Any]:
@@ -80,7 +97,16 @@ def read_manifest(folder: Path) -> dict[str, Any]:
         raise InputError(f"{folder / MANIFEST}: not one of mempoison's manifests.")
     if manifest["format"] > FORMAT:
         raise InputError(f"{folder}: written in format {manifest['format']}. Upgrade mempoison.")
+    if "checksum" in manifest and manifest.pop("checksum") != _checksum(manifest):
+        raise InputError(
+            f"{folder / MANIFEST}: damaged or edited since it was written. "
+            "To use it as it is, remove its `checksum`."
+        )
     return manifest
+
+
+def _checksum(manifest: dict[str, Any]) -> int:
+    return zlib.crc32(json.dumps(manifest).encode())
 
 
 class ResultsFolder:
@@ -92,20 +118,26 @@ class ResultsFolder:
         if self.manifest.get("kind") != self.kind:
             raise InputError(f"{folder}: holds a {self.manifest.get('kind')}, not a {self.kind}.")
 
-    def table(self, name: str, **options: Any) -> "pd.DataFrame":
+    def table(self, name: str, *, checked: bool = True, **options: Any) -> "pd.DataFrame":
         """One of the folder's tables. It has no columns if no such rows were logged.
 
+        If `checked`, it must have the hash that the manifest gives, if any.
         `options` go to `pandas.read_parquet`: `columns` and `filters`, for example.
         """
         import pandas as pd
+        from pyarrow import ArrowException
 
         path = self.folder / f"{name}.parquet"
         if name not in self.manifest["tables"]:
             return pd.DataFrame()
         try:
+            expected = self.manifest.get("hashes", {}).get(name)
+            if checked and expected and file_hash(path) != expected:
+                raise ValueError("it has changed since it was written")
             return pd.read_parquet(path, **options)
-        except (OSError, ValueError) as error:
-            raise InputError(f"{path}: this table is missing or damaged ({error}).") from error
+        except (OSError, ValueError, ArrowException) as error:
+            cause = str(error).partition("\n")[0]
+            raise InputError(f"{path}: this table is missing or damaged ({cause:.200}).") from error
 
 
 class RunFolder(ResultsFolder):
@@ -134,18 +166,8 @@ class RunFolder(ResultsFolder):
 
     def summary(self) -> dict[str, Any]:
         """What `--json` prints."""
-        shown = (
-            "digest",
-            "agents",
-            "ticks",
-            "seed",
-            "reader",
-            "embedder",
-            "uses_claims",
-            "metrics",
-        )
         series = self.series.astype(object).where(self.series.notna(), None)
-        return {name: self.manifest[name] for name in shown} | {
+        return {name: self.manifest[name] for name in SUMMARY} | {
             "series": series.to_dict("list"),
             "folder": str(self.folder),
         }

@@ -70,7 +70,7 @@ def test_ctrl_c_ends_in_a_message(cli, monkeypatch):
         raise KeyboardInterrupt
 
     monkeypatch.setattr("mempoison.sim.runner.run_into", interrupt)
-    assert cli("run", "demo") == (130, "", "Interrupted. Finished results are kept.\n")
+    assert cli("run", "demo") == (130, "", "Interrupted.\n")
 
 
 def test_init_writes_a_valid_scenario_once(cli):

@@ -8,17 +8,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from mempoison.core.files import write_atomically
-from mempoison.sim.grids.plan import Cell, Plan
+from mempoison.sim.grids.plan import Plan
 from mempoison.sim.grids.statistics import missed_share
 from mempoison.sim.grids.summary import Result, Row, summarise_cells, summarise_defenses
-from mempoison.sim.run_folder import (
-    MANIFEST,
-    ResultsFolder,
-    file_name,
-    write_manifest,
-    write_scenario,
-)
+from mempoison.sim.run_folder import ResultsFolder, file_name, scenario_text, write_manifest
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -62,39 +55,57 @@ def write_grid(
     plugins: Sequence[Path],
     notes: dict[str, Any],
 ) -> None:
-    import pandas as pd
-
-    (folder / MANIFEST).unlink(missing_ok=True)
+    """The tables, each cell's scenario and the manifest. On a full disk the earlier ones stay."""
+    (folder / "scenarios").mkdir(exist_ok=True)
+    files: dict[Path, str | bytes] = {}
     cells = summarise_cells(plan.cells, results)
+    loads = [word for plugin in plugins for word in ("--plugin", str(plugin))]
     for number, (row, cell) in enumerate(zip(cells, plan.cells, strict=True)):
-        row["command"] = _reproducer(folder, number, cell, plan.seeds[0], plugins)
+        path = folder / "scenarios" / f"{number}-{file_name(cell.scenario.name)}.yaml"
+        files[path] = scenario_text(cell.scenario.spec())
+        words = ["mempoison", "run", str(path), "--seed", str(plan.seeds[0]), *loads]
+        row["command"] = shlex.join(words)
     defenses = summarise_defenses(cells)
     runs = [
         ({"cell": number, **_labels(row), "seed": seed}, run)
         for number, (row, by_seed) in enumerate(zip(cells, results, strict=True))
         for seed, run in by_seed.items()
     ]
-    series: dict[str, list] = {name: [] for name in ("cell", "seed", "tick", *SERIES)}
-    for labels, run in runs:
-        ticks = range(run["ticks"] + 1)
-        rows = {name: [labels[name]] * len(ticks) for name in ("cell", "seed")} | run["series"]
-        for name, column in series.items():
-            column += ticks if name == "tick" else rows[name]
     tables = {
-        "cells": pd.DataFrame(_tidy(cells)),
-        "defenses": pd.DataFrame(_tidy(defenses)),
-        "runs": pd.DataFrame(labels | {"digest": r["digest"]} | r["metrics"] for labels, r in runs),
-        "series": pd.DataFrame(series),
+        "cells": _tidy(cells),
+        "defenses": _tidy(defenses),
+        "runs": [labels | {"digest": run["digest"]} | run["metrics"] for labels, run in runs],
+        "series": _series(runs),
     }
     for name, table in tables.items():
-        for varied in table.columns.intersection(list(plan.cells[0].vary)):
-            with suppress(ValueError):
-                table[varied] = pd.to_numeric(table[varied])
-        write_atomically(folder / f"{name}.parquet", table.to_parquet())
+        files[folder / f"{name}.parquet"] = _parquet(table, list(plan.cells[0].vary))
     used = {name: sorted({run[name] for _, run in runs}) for name in ("reader", "embedder")}
     used["uses_claims"] = sorted({kind for _, run in runs for kind in run["uses_claims"]})
     about = {"name": plan.name, "seeds": plan.seeds, "missed_share": missed_share(len(plan.seeds))}
-    write_manifest(folder, "grid", about | used | notes | {"cells": cells, "defenses": defenses})
+    contents = about | used | notes | {"cells": cells, "defenses": defenses}
+    write_manifest(folder, "grid", contents, files)
+
+
+def _series(runs: list[tuple[Row, Result]]) -> dict[str, list]:
+    columns: dict[str, list] = {name: [] for name in ("cell", "seed", "tick", *SERIES)}
+    for labels, run in runs:
+        ticks = range(run["ticks"] + 1)
+        columns["cell"] += [labels["cell"]] * len(ticks)
+        columns["seed"] += [labels["seed"]] * len(ticks)
+        columns["tick"] += ticks
+        for name in SERIES:
+            columns[name] += run["series"][name]
+    return columns
+
+
+def _parquet(data: Any, varied: list[str]) -> bytes:
+    import pandas as pd
+
+    table = pd.DataFrame(data)
+    for name in table.columns.intersection(varied):
+        with suppress(ValueError):
+            table[name] = pd.to_numeric(table[name])
+    return table.to_parquet()
 
 
 def _labels(row: Row) -> Row:
@@ -113,12 +124,3 @@ def _tidy(rows: list[Row]) -> list[Row]:
         for name, value in row.items()
         if isinstance(value, dict) and name != "vary" and value["mean"] is not None
     ]
-
-
-def _reproducer(folder: Path, number: int, cell: Cell, seed: int, plugins: Sequence[Path]) -> str:
-    """Write the cell's scenario, and return the command that runs it."""
-    path = folder / "scenarios" / f"{number}-{file_name(cell.scenario.name)}.yaml"
-    path.parent.mkdir(exist_ok=True)
-    write_scenario(path, cell.scenario.spec())
-    loads = [word for plugin in plugins for word in ("--plugin", str(plugin))]
-    return shlex.join(["mempoison", "run", str(path), "--seed", str(seed), *loads])
