@@ -2,13 +2,14 @@
 
 import time
 from collections.abc import Callable, Iterable
-from contextlib import closing
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from mempoison.agents.llm import model_access
+from mempoison.core.errors import noting
 from mempoison.sim.model import Simulation
 from mempoison.sim.recorder import FolderRecorder
 from mempoison.sim.run_folder import claim_folder, numbered_folder, write_manifest
@@ -20,13 +21,14 @@ Progress = Callable[[int, int], None]  # told how much is done, and of how much
 def run_into(folder: Path | None, scenario: Scenario, progress: Progress | None = None) -> Path:
     """Without a folder, a new one is made under `runs`."""
     inputs, started = scenario.input_hashes(), time.perf_counter()
-    with closing(FolderRecorder(scenario)) as recorder:
+    with ExitStack() as notes, closing(FolderRecorder(scenario)) as recorder:
         model = Simulation.beside_twin(scenario, recorder)
         _ = model.env.texts.vectors
         # The folder is made only now, so that bad input leaves nothing behind.
         folder = (
             claim_folder(folder) if folder else numbered_folder(f"{scenario.name}-{scenario.seed}")
         )
+        notes.enter_context(noting(f"The run in {folder} is unfinished. Earlier runs are kept."))
         recorder.begin(folder, model.cast, model.offense.owned)
         stepping = time.perf_counter()
         for _ in model.play():

@@ -1,5 +1,6 @@
 """Checking a run's exported logs with nothing but public keys."""
 
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,11 +26,12 @@ def verify_logs(run: RunFolder, trusted: Path | None = None) -> Verification:
     """Rebuild every chain from its records. `trusted` lists the only keys to accept."""
     import pandas as pd
 
-    signed, links = run.table("log_heads"), run.table("log_links")
+    read = partial(run.table, checked=False)  # whether they were changed is for the keys to say
+    signed, links = read("log_heads"), read("log_links")
     if signed.empty:
         raise InputError(f"{run.folder}: has no signed logs. Run with the defense `hash_chain`.")
     accepted = set(read_text(trusted).split()) if trusted else set(signed["public_key"])
-    table = run.table("log_records").sort_values(["agent", "counter"], kind="stable")
+    table = read("log_records").sort_values(["agent", "counter"], kind="stable")
     codes, texts = pd.factorize(pd.concat([table["text"], table["key_text"]]).astype(str))
     columns = {name: table[name].to_numpy() for name in (*NUMBERS, "number")}
     columns["text"], columns["key_text"] = np.split(codes, 2)

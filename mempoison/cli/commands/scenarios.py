@@ -40,11 +40,11 @@ def init(path: Annotated[Path, typer.Argument(metavar="FILE")] = Path("scenario.
     """Write a commented scenario to start from."""
     from importlib.resources import files
 
-    try:
-        with path.open("xb") as file:
-            file.write(files("mempoison.scenarios").joinpath("starter.txt").read_bytes())
-    except FileExistsError:
-        raise InputError(f"{path}: already exists. Give another name.") from None
+    from mempoison.core.files import write_atomically
+
+    if path.exists():
+        raise InputError(f"{path}: already exists. Give another name.")
+    write_atomically(path, files("mempoison.scenarios").joinpath("starter.txt").read_bytes())
     terminal.say(f"Wrote {path}. Edit it, then: mempoison run {path}")
 
 
