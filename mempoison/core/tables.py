@@ -71,13 +71,17 @@ def _split(text: str, separator: str, strict: bool = False) -> Iterator[Row]:
         line = reader.line_num + 1
 
 
-def _regularity(text: str, separator: str) -> int:
-    """How many of the first rows split into the same number of cells, two or more."""
+def _regularity(text: str, separator: str) -> float:
+    """How many of the first rows split into the same number of cells, two or more.
+
+    Spaces count half, since titles and names hold them too.
+    """
     try:
         widths = [len(row.cells) for row in islice(_split(text, separator), SAMPLE_ROWS)]
     except csv.Error:
         return 0
-    return max(Counter(width for width in widths if width > 1).values(), default=0)
+    alike = max(Counter(width for width in widths if width > 1).values(), default=0)
+    return alike / 2 if separator == " " else alike
 
 
 def plain_name(name: str) -> str:

@@ -64,6 +64,8 @@ def test_communities_keep_most_links_inside():
         "source,target\nann,bo\nsource,target\nbo,cy\nann,cy\n",
         "ann,bo,1,\nbo,cy,2,\nann,cy,3,\n",
         ",source,target\n0,ann,bo\n1,bo,cy\n2,ann,cy\n",
+        "Our team\nann, bo\nbo, cy\nann, cy\n",
+        "source target weight\nann bo 0,5\nbo cy 1\nann cy 2,5\n",
         'sep=;\n"ann";"bo"\n"bo";"cy"\n"ann";"cy"\n',
     ],
 )
@@ -100,6 +102,11 @@ def test_unclear_edge_lists_are_refused(text, message):
 
 def test_a_column_saved_as_floats_names_the_same_agents():
     assert read("source,target\n1,2.0\n2,3.0\n").names == ["1", "2", "3"]
+
+
+def test_names_may_hold_spaces_and_numbers():
+    text = "Room A 1,Room B 2\nRoom B 2,Room C 3\n"
+    assert read(text).names == ["Room A 1", "Room B 2", "Room C 3"]
 
 
 def test_a_changed_file_is_read_again():

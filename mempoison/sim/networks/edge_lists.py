@@ -17,6 +17,7 @@ ENDS = {
 }
 COMMENTS = ("#", "%")
 TOP_ROWS = 10
+_SPACED = re.compile(r"[^\s,]+ +[^\s,]+ +(\{|-?\d+(,\d|$))")
 _NUMBER = re.compile(r"(\d+)([.,]0)?")  # an agent's, perhaps from a column that was saved as floats
 
 
@@ -24,7 +25,8 @@ _NUMBER = re.compile(r"(\d+)([.,]0)?")  # an agent's, perhaps from a column that
 def read_edge_list(path: Path, header: bool | None) -> tuple[list[str], np.ndarray]:
     """The names, in natural order so that the order of rows does not matter, and the edges."""
     rows = read_rows(path, "\t;,| ", COMMENTS)
-    if all(re.match(r"\S+ \S+ [\d{-]", row.cells[0]) for row in rows[:TOP_ROWS]):
+    top = rows[:TOP_ROWS]
+    if 2 * sum(bool(_SPACED.match(",".join(row.cells))) for row in top) >= len(top):
         rows = read_rows(path, " ", COMMENTS)  # the commas were in a weight or in attributes
     rows, columns = _below_header(path, rows, header)
     ends: list[str] = []
