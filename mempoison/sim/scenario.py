@@ -121,7 +121,7 @@ class Scenario(Settings):
         if needed > (total := psutil.virtual_memory().total):
             raise problem(
                 f"{agents:,} agents with {slots:,} records each need {needed / 2**30:,.0f} GB, and "
-                f"this machine has {total / 2**30:.0f}. Use fewer agents or smaller memories.",
+                f"this machine has {total / 2**30:.0f}. Use fewer agents, links or records.",
                 "network",
                 "agents",
             )
