@@ -4,7 +4,7 @@ import importlib
 import io
 import pkgutil
 import sys
-from typing import NoReturn
+from typing import Annotated, NoReturn
 
 import typer
 
@@ -20,12 +20,24 @@ def build_app() -> typer.Typer:
     app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
     @app.callback()
-    def describe() -> None:
+    def describe(
+        version: Annotated[
+            bool, typer.Option("--version", callback=_show_version, help="Print the version.")
+        ] = False,
+    ) -> None:
         """How far do poisoned memories spread among agents, and which defenses stop them?"""
 
     for module in pkgutil.iter_modules(commands.__path__):
         importlib.import_module(f"{commands.__name__}.{module.name}").register(app)
     return app
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(version("mempoison"))
+        raise typer.Exit
 
 
 def main(arguments: list[str] | None = None) -> None:

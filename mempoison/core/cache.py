@@ -11,15 +11,8 @@ from mempoison.core.errors import InputError
 from mempoison.core.files import cache_dir
 
 # SQLite notices damage to its structure, but not to a value.
-_TABLES = """
-    CREATE TABLE IF NOT EXISTS entries (key BLOB PRIMARY KEY, value BLOB);
-    CREATE TABLE IF NOT EXISTS checksums (key BLOB PRIMARY KEY, crc INTEGER) WITHOUT ROWID;
-"""
-_SEAL = "INSERT OR IGNORE INTO checksums SELECT key, crc32(value) FROM entries WHERE key = ?"
-_GET = """
-    SELECT value, crc IS NULL OR crc = crc32(value)
-    FROM entries LEFT JOIN checksums USING (key) WHERE key = ?
-"""
+_TABLE = "CREATE TABLE IF NOT EXISTS entries (key BLOB PRIMARY KEY, value BLOB, crc INTEGER)"
+_GET = "SELECT value, crc = crc32(value) FROM entries WHERE key = ?"
 _recordings: list[dict[str, dict]] = []
 
 
@@ -27,7 +20,7 @@ class DiskCache:
     """Bytes by text key. Put the version of the stored layout in `name`."""
 
     def __init__(self, name: str) -> None:
-        self.path = cache_dir() / f"{name}.sqlite"
+        self.path = cache_dir() / f"{name}.db"
 
     def get(self, keys: Sequence[str]) -> list[bytes | None]:
         with self._open() as db:
@@ -40,9 +33,8 @@ class DiskCache:
 
     def put(self, entries: Mapping[str, bytes]) -> None:
         with self._open() as db:
-            rows = [(_digest(key), value) for key, value in entries.items()]
-            db.executemany("INSERT OR IGNORE INTO entries VALUES (?, ?)", rows)
-            db.executemany(_SEAL, [(key,) for key, _ in rows])
+            rows = ((_digest(key), value, zlib.crc32(value)) for key, value in entries.items())
+            db.executemany("INSERT OR IGNORE INTO entries VALUES (?, ?, ?)", rows)
         self._record(entries.items())
 
     def _record(self, entries: Iterable[tuple[str, bytes | None]]) -> None:
@@ -54,7 +46,7 @@ class DiskCache:
         try:
             with closing(sqlite3.connect(self.path, timeout=120)) as db, db:
                 db.create_function("crc32", 1, zlib.crc32)
-                db.executescript(_TABLES)
+                db.execute(_TABLE)
                 yield db
         except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
             raise InputError(

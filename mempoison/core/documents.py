@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
@@ -15,6 +15,7 @@ from mempoison.core.files import MB, read_text
 from mempoison.core.yaml_text import BACKSLASH, MAX_DEPTH, Place, parse_yaml
 
 MAX_BYTES = 1 * MB
+GROUPS = ("attacks", "defenses")
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -39,11 +40,15 @@ class Document:
         return cls(str(path), data, {place: f"{path}:{line}" for place, line in lines.items()})
 
     def override(self, dotted: str, value: Any, origin: str | None = None) -> None:
-        """Set `a.b.0.c`, making mappings on the way."""
+        """Set `a.b.0.c`, making mappings on the way. A kind may stand for its place in a list."""
         origin = origin or f"--set {dotted}"
         if not re.fullmatch(rf"\w{{1,100}}(\.\w{{1,100}}){{,{MAX_DEPTH}}}", dotted):
             raise InputError(f"{origin}: expected a dotted name such as attacks.0.share.")
         place: Place = tuple(int(step) if step.isdecimal() else step for step in dotted.split("."))
+        if place[0] in GROUPS and place[2:] and isinstance(place[1], str):
+            if place[1] not in (kinds := kinds_of(self.data.get(place[0]))):
+                raise InputError(f"{origin}: there is no '{place[1]}' among the {place[0]}.")
+            place = (place[0], kinds.index(place[1]), *place[2:])
         holder: Any = self.data
         for depth, step in enumerate(place, 1):
             if isinstance(holder, list) and not (isinstance(step, int) and step < len(holder)):
@@ -57,7 +62,7 @@ class Document:
                 raise InputError(f"{origin}: {step} is a single value, with no settings under it.")
             holder[step] = _opened(inner, place[depth])
             holder = holder[step]
-        holder[place[-1]] = value
+        holder[place[-1]] = plain(value)
         self.origins = {at: was for at, was in self.origins.items() if at[: len(place)] != place}
         self.origins[place] = origin
 
@@ -99,6 +104,20 @@ def as_list(parts: Any) -> list[Any]:
     """Attacks or defenses, which may be given as a list, as one alone, or as `none`."""
     listed = parts if isinstance(parts, list) else [parts]
     return [] if len(listed) == 1 and listed[0] in (None, "none", "None", "NONE") else listed
+
+
+def kinds_of(parts: Any) -> list[str]:
+    listed = as_list(parts)
+    return [str(p.get("kind") if isinstance(p, dict) else getattr(p, "kind", p)) for p in listed]
+
+
+def plain(value: Any) -> Any:
+    """A copy of settings from Python, with NumPy's values, tuples and ranges as YAML gives them."""
+    if isinstance(value, Mapping):
+        return {key: plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple | range):
+        return [plain(item) for item in value]
+    return value.tolist() if hasattr(value, "tolist") else value
 
 
 def file_settings(data: Any) -> Iterator[tuple[Any, Any]]:

@@ -23,6 +23,10 @@ def suggest(word: object, known: Iterable[str]) -> str:
     """Point from a mistyped name to the closest known one, or list them."""
     names = sorted(known)
     lowered = {name.casefold(): name for name in names}
-    if close := difflib.get_close_matches(str(word)[:100].casefold(), lowered, n=1):
+    typed = str(word)[:100].casefold()
+    close = difflib.get_close_matches(typed, lowered, n=1) or [
+        name for name in lowered if " " in name and difflib.get_close_matches(typed, name.split())
+    ]
+    if close:
         return f"Did you mean '{lowered[close[0]]}'?"
     return f"Choose from: {', '.join(names[:30])}{', ...' if len(names) > 30 else ''}."

@@ -147,7 +147,8 @@ class Component(Settings):
             words = re.findall(r"\w+", kind)
             several = len(words) > 1 and kinds.keys() >= set(words)
             hint = f"Write a list: [{', '.join(words)}]." if several else suggest(kind, kinds)
-            raise problem(f"unknown {noun} '{kind:.60}'. {hint}", "kind")
+            plugin = "" if several or "Did you" in hint else " Your own need --plugin FILE.py."
+            raise problem(f"unknown {noun} '{kind:.60}'. {hint}{plugin}", "kind")
         return chosen.model_validate({k: v for k, v in spec.items() if k != "kind"})
 
     def spec(self) -> dict[str, Any]:

@@ -19,9 +19,7 @@ class HashChain(Defense):
     """Logs each memory in a hash chain with signed heads, and purges what the log does not hold."""
 
     kind = "hash_chain"
-    measures = {
-        "chain_alarms": "audits found a store that differs from its log",
-    }
+    measures = {"chain_alarms": "audits found a store that differs from its log"}
     stage = Stage.LOG
     anchor: bool = setting(True, "Keep the latest head outside the store, which exposes rollback.")
     export: bool = setting(True, "Write the logs to the run folder, for `mempoison verify`.")

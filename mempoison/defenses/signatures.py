@@ -23,9 +23,7 @@ class Signatures(Defense):
     """Ed25519 on every message, reading, command and knowledge-base entry."""
 
     kind = "signatures"
-    measures = {
-        "manifest_alarms": "searches found a listed entry missing from the knowledge base",
-    }
+    measures = {"manifest_alarms": "searches found a listed entry missing from the knowledge base"}
     stage = Stage.AUTHENTICATE
     enrolment: Literal["open", "closed"] = setting(
         "open", "Whether identities that appear after the start get keys into the registry."

@@ -17,13 +17,7 @@ from waitress.server import BaseWSGIServer, create_server
 
 from mempoison.core.errors import InputError
 from mempoison.knowledge.database import Database
-from mempoison.knowledge.protocol import (
-    INDEX,
-    MAX_DIMENSIONS,
-    MAX_LISTED_ROWS,
-    Request,
-    mask_bytes,
-)
+from mempoison.knowledge.protocol import INDEX, MAX_DIMENSIONS, MAX_LISTED_ROWS, Request, mask_bytes
 from mempoison.knowledge.replica import Replica
 
 INSTANCE_BYTES = 16

@@ -9,10 +9,13 @@ from pydantic import ValidationError
 from mempoison.attacks import Attack
 from mempoison.core.errors import InputError
 from mempoison.core.plugins import PREFIX, load_plugins
+from mempoison.core.streams import Streams
 from mempoison.defenses import Defense
-from mempoison.sim.contract import check_contract
 from mempoison.sim.grids.plan import GRIDS, load_plan
+from mempoison.sim.networks.given import FileNetwork
 from mempoison.sim.scenario import built_in, is_grid, load_scenario, open_document
+
+SHOWN_NAMES = 5
 
 
 def check_file(source: str, overrides: Mapping[str, Any]) -> str:
@@ -23,7 +26,12 @@ def check_file(source: str, overrides: Mapping[str, Any]) -> str:
         plan = load_plan(source, overrides)
         return f"a valid grid of {len(plan.cells)} cells and {len(plan.seeds)} seeds."
     scenario = load_scenario(source, overrides)
-    return f"a valid scenario of {scenario.network.size()[0]:,} agents and {scenario.ticks} ticks."
+    valid = f"a valid scenario of {scenario.network.size()[0]:,} agents and {scenario.ticks} ticks."
+    if not isinstance(scenario.network, FileNetwork):
+        return valid
+    topology = scenario.network.build(Streams(0))
+    names, degree = ", ".join(topology.names[:SHOWN_NAMES]), topology.degrees.mean()
+    return f"{valid} Each talks to {degree:.1f} others on average. The first are {names:.200}."
 
 
 def _is_grid(source: str) -> bool:
@@ -34,6 +42,8 @@ def _is_grid(source: str) -> bool:
 
 
 def _check_plugin(path: Path) -> str:
+    from mempoison.sim.contract import check_contract
+
     load_plugins([path])
     kinds: list[type[Attack | Defense]] = [*Attack.kinds().values(), *Defense.kinds().values()]
     own = [kind for kind in kinds if kind.__module__ == PREFIX + path.stem]

@@ -6,8 +6,8 @@ import json
 import platform
 import re
 import zlib
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
@@ -47,6 +47,19 @@ def claim_folder(folder: Path) -> Path:
     except FileExistsError:
         pass
     raise InputError(f"{folder}: already in use, and nothing is ever overwritten. Choose another.")
+
+
+@contextmanager
+def cleared_on_fault(folder: Path) -> Iterator[None]:
+    """Empty a claimed folder if the run turns out to be faulty, so that it can be tried again."""
+    try:
+        yield
+    except (OSError, MemoryError):
+        raise
+    except Exception:
+        for path in [*folder.glob("*.parquet"), folder / UNFINISHED]:
+            path.unlink()
+        raise
 
 
 def numbered_folder(name: str) -> Path:

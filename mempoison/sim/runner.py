@@ -13,21 +13,21 @@ from mempoison.core.errors import noting
 from mempoison.core.progress import Progress
 from mempoison.sim.model import Simulation
 from mempoison.sim.recorder import FolderRecorder
-from mempoison.sim.run_folder import claim_folder, numbered_folder, write_manifest
+from mempoison.sim.run_folder import claim_folder, cleared_on_fault, numbered_folder, write_manifest
 from mempoison.sim.scenario import Scenario
 
 
 def run_into(folder: Path | None, scenario: Scenario, progress: Progress | None = None) -> Path:
     """Without a folder, a new one is made under `runs`."""
     inputs, started = scenario.input_hashes(), time.perf_counter()
-    with ExitStack() as notes, closing(FolderRecorder(scenario)) as recorder:
+    with ExitStack() as guards, closing(FolderRecorder(scenario)) as recorder:
         model = Simulation.beside_twin(scenario, recorder)
         _ = model.env.texts.vectors
         # The folder is made only now, so that bad input leaves nothing behind.
-        folder = (
-            claim_folder(folder) if folder else numbered_folder(f"{scenario.name}-{scenario.seed}")
-        )
-        notes.enter_context(noting(f"The run in {folder} is unfinished. Earlier runs are kept."))
+        name = f"{scenario.name}-{scenario.seed}"
+        folder = claim_folder(folder) if folder else numbered_folder(name)
+        guards.enter_context(noting(f"The run in {folder} is unfinished. Earlier runs are kept."))
+        guards.enter_context(cleared_on_fault(folder))
         recorder.begin(folder, model.cast, model.offense.owned)
         stepping = time.perf_counter()
         for _ in model.play():

@@ -1,6 +1,5 @@
 """The scenario: all that defines a run, as data."""
 
-import copy
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Self
@@ -13,7 +12,7 @@ from mempoison.agents.memory import MemorySettings
 from mempoison.agents.readers import Reader
 from mempoison.agents.retrieval import RetrievalSettings
 from mempoison.attacks import Attack
-from mempoison.core.documents import Document, as_list, file_settings
+from mempoison.core.documents import Document, as_list, file_settings, plain
 from mempoison.core.errors import InputError, suggest
 from mempoison.core.files import file_hash
 from mempoison.core.settings import (
@@ -40,6 +39,7 @@ DEFAULT_KINDS = {
     "reader": "surrogate",
 }
 HEADINGS = ("description", "memory", "retrieval", "talk", "feedback")
+DATA_FILES = (".csv", ".tsv", ".graphml", ".gml", ".jsonl")
 MAX_TICKS = 1_000_000
 
 Source = str | Path | Mapping[str, Any]
@@ -160,13 +160,17 @@ def built_in(folder: Path = BUILT_IN) -> dict[str, Path]:
 def open_document(source: Source, folder: Path = BUILT_IN) -> Document:
     """A mapping, a file, or the built-in of that name."""
     if isinstance(source, Mapping):
-        return Document("settings", copy.deepcopy(dict(source)))
+        return Document("settings", plain(source))
     path = Path(source)
     known = built_in(folder)
     if not path.is_file():
+        if path.is_dir() and str(source) not in known:
+            raise InputError(f"{source}: a folder, where a YAML file or a built-in's name belongs.")
         if str(source) not in known:
             raise InputError(f"{source}: no such file or built-in. {suggest(path.stem, known)}")
         path = known[str(source)]
+    if path.suffix.lower() in DATA_FILES:
+        raise InputError(f"{source}: name this file in a scenario. `mempoison init` shows how.")
     document = Document.read(path)
     document.data.setdefault("name", path.stem)
     return document

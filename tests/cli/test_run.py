@@ -98,3 +98,22 @@ def test_help_imports_nothing_heavy():
         [sys.executable, "-c", code], capture_output=True, text=True
     ).stdout.split()
     assert "typer" in loaded and not {"numpy", "pydantic", "pandas", "mesa"} & set(loaded)
+
+
+def test_a_folder_can_be_used_again_after_a_plugin_fails_in_the_middle(cli):
+    source = "from mempoison import Defense\nclass Late(Defense):\n kind = 'late'\n"
+    run = ["run", "demo", "--plugin", "late.py", "--out", "out", "--set", "defenses=late"]
+    for last_tick, status in ((15, 2), (99, 0)):
+        Path("late.py").write_text(f"{source} def seal(s, held): assert s.env.tick < {last_tick}")
+        assert cli(*run, "--set", "embedder=lexical", "--set", "network.agents=20")[0] == status
+
+
+def test_a_file_of_the_wrong_sort_is_told_where_it_belongs(cli):
+    Path("faq.csv").write_text("question,answer")
+    Path("mine.yaml").write_text("ticks: 5")
+    assert "name this file in a scenario" in cli("check", "faq.csv")[2]
+    assert "this is a scenario" in cli("grid", "mine.yaml")[2]
+    assert "a folder" in cli("check", ".")[2]
+    assert "--plugin" in cli("check", "demo", "--set", "defenses=quarantine")[2]
+    assert "isolate" in (listed := cli("list", "defenses")[1]) and "insider" not in listed
+    assert cli("--version")[1][0].isdigit()

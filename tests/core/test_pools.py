@@ -74,5 +74,5 @@ def test_cosines_do_not_depend_on_the_order_of_their_terms():
 def test_a_damaged_cache_is_named():
     cache = DiskCache("test-1")
     cache.path.write_text("not a database, but long enough to be read as the start of one" * 9)
-    with pytest.raises(InputError, match="test-1.sqlite.*delete it"):
+    with pytest.raises(InputError, match="test-1.db.*delete it"):
         cache.get(["key"])

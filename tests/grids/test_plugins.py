@@ -39,10 +39,7 @@ ACCEPT = "def accept(self, record): return True"
 @pytest.mark.parametrize(
     ("source", "message"),
     [
-        (
-            DEFENSE + "def recieve(self, batch): ...",
-            "py:2: TypeError: `recieve` is not a hook",
-        ),
+        (DEFENSE + "def recieve(self, batch): ...", "py:2: TypeError: `recieve` is not a hook"),
         (DEFENSE + "pass", "defines no hook"),
         (DEFENSE + "def receive(self, batch): return batch", "must return a weight"),
         (DEFENSE + "def receive(self, batch): return [1]", "must return a weight"),

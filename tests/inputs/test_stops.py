@@ -113,7 +113,7 @@ def test_a_damaged_value_in_the_cache_is_noticed():
     cache = DiskCache("test-1")
     cache.put({"key": b"a vector"})
     flip(cache.path, b"a vector")
-    with pytest.raises(mempoison.InputError, match="test-1.sqlite.*checksum.*delete it"):
+    with pytest.raises(mempoison.InputError, match="test-1.db.*checksum.*delete it"):
         cache.get(["key"])
 
 

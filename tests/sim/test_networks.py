@@ -81,7 +81,7 @@ def test_numbered_agents_come_in_order_below_any_header():
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("left,right\nann,bo\nbo,cy\n", r"team.txt:1: .*header: true"),
+        ("left,right\nann,bo\nbo,cy\n", r"team.txt:1: .*set `header`"),
         ("ann,bo\nbo,\nann,cy\n", "team.txt:2: expected two agents"),
         ("ann bo cy\nbo cy\ncy ann\n", "Adjacency"),
         ("0,1,1,0\n1,0,0,1\n1,0,0,1\n0,1,1,0\n", "matrices"),
@@ -136,3 +136,33 @@ def test_any_networkx_graph_runs(play):
     graph.add_node("alone")
     model = play(network=graph, attacks=[{"kind": "insider", "placement": ["(0, 0)"]}])
     assert model.metrics()["indirect_reach"] > 0.2 and not model.lineage.ever_infected[-1]
+
+
+STAFF = "Name,Team,Talks to\nann,sales,bo\nbo,sales,cy\ncy,legal,ann\ndi,legal,ann\n"
+
+
+def staff(text=STAFF, **settings):
+    Path("staff.csv").write_text(text)
+    return {"kind": "file", "path": "staff.csv", **settings}
+
+
+@pytest.mark.parametrize(
+    ("text", "settings", "message"),
+    [
+        (STAFF, {"header": True}, "'Talks to' holds agents too"),
+        (STAFF, {"source": "name", "target": "Boss"}, "no 'Boss' column"),
+        (STAFF, {"source": "name"}, "must name two columns"),
+        ("Name,Knows\nann,bo; cy\nbo,cy\ncy,ann\n", {"header": True}, "lists several agents"),
+        (",a,b,c,d\na,0,1,1,0\nb,1,0,0,1\nc,1,0,0,0\nd,0,1,0,0\n", {"header": True}, "matrices"),
+    ],
+)
+def test_a_table_that_is_no_edge_list_is_refused_even_with_a_header(play, text, settings, message):
+    with pytest.raises(InputError, match=message):
+        play(network=staff(text, **settings))
+
+
+def test_named_columns_a_graph_and_a_graph_file_give_one_result_whatever_their_order(play):
+    graph = nx.Graph([("di", "ann"), ("cy", "ann"), ("bo", "cy"), ("ann", "bo")])
+    nx.write_graphml(graph, "staff.graphml")
+    networks = staff(source="name", target="talks to"), graph, staff(path="staff.graphml")
+    assert len({play(network=n, attacks=["insider"]).scorer.digest for n in networks}) == 1

@@ -16,7 +16,9 @@ def register(app: typer.Typer) -> None:
 
 
 def list_kinds(
-    kind: Annotated[str | None, typer.Argument(help="Show this kind's settings.")] = None,
+    kind: Annotated[
+        str | None, typer.Argument(help="A kind, for its settings, or a heading such as defenses.")
+    ] = None,
     plugin: options.Plugins = None,
 ) -> None:
     """List the built-in scenarios and every kind of attack, defense, world and network."""
@@ -24,15 +26,15 @@ def list_kinds(
     from mempoison.sim import catalog
 
     load_plugins(plugin or [])
-    if kind:
+    lists = catalog.everything()
+    if kind and kind not in lists:
         for component in catalog.find(kind):
-            terminal.say(
-                f"{component.family.__name__.lower()} {kind}: {catalog.summary(component)}"
-            )
+            family = component.family.__name__.lower()
+            terminal.say(f"{family} {kind}: {catalog.summary(component)}")
             terminal.print_table(["setting", "default", "meaning"], catalog.settings_of(component))
         return
-    for heading, rows in catalog.everything().items():
-        terminal.print_table([heading, ""], rows.items())
+    for heading in [kind] if kind else lists:
+        terminal.print_table([heading, ""], lists[heading].items())
         terminal.say()
 
 

@@ -12,7 +12,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator
 
-from mempoison.core.documents import Document, as_list, typed_path
+from mempoison.core.documents import Document, as_list, kinds_of, typed_path
 from mempoison.core.errors import InputError, suggest
 from mempoison.core.settings import Settings, problem, setting
 from mempoison.core.yaml_text import Place
@@ -22,6 +22,7 @@ from mempoison.sim.scenario import (
     Source,
     built_in,
     check_scenario,
+    is_grid,
     open_document,
 )
 
@@ -93,9 +94,11 @@ def load_plan(
     only: Mapping[str, Sequence[str]] | None = None,
 ) -> Plan:
     document = open_document(source, GRIDS)
+    if not is_grid(document) and document.data.keys() & {"ticks", "network", "world"}:
+        raise InputError(f"{document.name}: this is a scenario. A grid names it as its `base`.")
     overrides = dict(overrides or {})
     if seeds is not None:
-        document.override("seeds", seeds if isinstance(seeds, int) else list(seeds), "--seeds")
+        document.override("seeds", seeds, "--seeds")
     grid = document.validate(GridFile)
     base = _base(document, grid.base)
     # Settings of an attack or defense can only apply once the arms are in place.
@@ -110,8 +113,11 @@ def load_plan(
     origins = {dotted: f"--set {dotted}" for dotted in late}
     origins |= {dotted: document.origin(("vary", dotted)) for dotted in grid.vary}
     for dotted, origin in origins.items():
-        if (group := _group_of(dotted)) and not any(arm.parts for arm in arms[group].values()):
-            raise InputError(f"{origin}: the grid has no {group}, so {dotted} changes nothing.")
+        group = _group_of(dotted)
+        if group and not any(_applies(dotted, arm.parts) for arm in arms[group].values()):
+            raise InputError(
+                f"{origin}: the grid has no such {group}, so {dotted} changes nothing."
+            )
     attacks, defenses = _choose(arms, only or {})
     count = len(attacks) * len(defenses) * len(grid.seeds) * math.prod(map(len, grid.vary.values()))
     if count > MAX_RUNS:
@@ -128,10 +134,13 @@ def load_plan(
                 for dotted, value in arm.overrides.items():
                     scenario.override(dotted, copy.deepcopy(value), arm.origin)
             for dotted, value in (late | vary).items():
-                if not (side := _group_of(dotted)) or scenario.data[side]:
+                if not (side := _group_of(dotted)) or _applies(dotted, scenario.data[side]):
                     scenario.override(dotted, copy.deepcopy(value), origins[dotted])
             scenario.data["name"] = f"{attack} against {defense}"
-            yield Cell(attack, defense, vary, check_scenario(scenario))
+            try:
+                yield Cell(attack, defense, vary, check_scenario(scenario))
+            except InputError as error:
+                raise InputError(f"{error} (In {scenario.data['name']}.)") from error
 
     return Plan(grid.name, grid.seeds, list(cells()))
 
@@ -144,6 +153,12 @@ def shown(value: object) -> str:
 def _group_of(dotted: str) -> str | None:
     group, dot, _ = dotted.partition(".")
     return group if dot and group in GROUPS.values() else None
+
+
+def _applies(dotted: str, parts: list[Any]) -> bool:
+    """`defenses.0.x` is a setting of every arm but none, and `defenses.kind.x` of that kind's."""
+    step = dotted.split(".")[1]
+    return bool(parts) if step.isdecimal() else step in kinds_of(parts)
 
 
 def _base(document: Document, base: Any) -> Document:
@@ -180,7 +195,8 @@ def _arms(document: Document, base: Document, group: str) -> dict[str, Arm]:
         if name == CONTROL and not parts and not overrides:
             continue
         if name in arms:
-            raise document.error(place, f"the name '{name}' is taken. Give this arm another.")
+            remedy = "Name each arm: `{one: {kind: ...}, another: {kind: ...}}`."
+            raise document.error(place, f"the name '{name}' is taken. {remedy}")
         if not parts and not overrides:
             raise document.error(place, f"this arm is empty. Write `{name}: {name}` for a kind.")
         arms[name] = Arm(parts, {str(k): v for k, v in overrides.items()}, document.origin(place))
@@ -188,8 +204,7 @@ def _arms(document: Document, base: Document, group: str) -> dict[str, Arm]:
 
 
 def _name(parts: list[Any]) -> str:
-    kinds = (p.get("kind") if isinstance(p, dict) else getattr(p, "kind", p) for p in parts)
-    return "+".join(map(str, kinds)) or CONTROL
+    return "+".join(kinds_of(parts)) or CONTROL
 
 
 def _choose(

@@ -75,7 +75,7 @@ class LocalPool(Workers):
 def warm_up(jobs: Sequence[Job], settings: Sequence[str]) -> None:
     """Set up one job for each combination of these settings, which fills the disk caches."""
     for job in {str([job.spec[name] for name in settings]): job for job in jobs}.values():
-        spec = job.spec | dict.fromkeys({"attacks", "defenses"} - set(settings), [])
+        spec: dict = job.spec | dict.fromkeys({"attacks", "defenses"} - set(settings), [])
         try:
             _ = Cast(Scenario.model_validate(spec), Recorder()).env.texts.vectors
         except Exception:  # the job will fail in the same way, and be reported then

@@ -9,7 +9,7 @@ import numpy as np
 
 from mempoison.core.collection import without_collection
 from mempoison.core.errors import InputError
-from mempoison.core.tables import Row, match_columns, read_rows, rows_below
+from mempoison.core.tables import Row, Wanted, match_columns, read_rows, require_columns, rows_below
 
 ENDS = {
     "source": ["source", "from", "src", "sender", "fromnodeid", "node1", "agent1", "u"],
@@ -22,13 +22,18 @@ _NUMBER = re.compile(r"(\d+)([.,]0)?")  # an agent's, perhaps from a column that
 
 
 @without_collection()
-def read_edge_list(path: Path, header: bool | None) -> tuple[list[str], np.ndarray]:
+def read_edge_list(
+    path: Path, header: bool | None, source: str | None = None, target: str | None = None
+) -> tuple[list[str], np.ndarray]:
     """The names, in natural order so that the order of rows does not matter, and the edges."""
     rows = read_rows(path, "\t;,| ", COMMENTS)
     top = rows[:TOP_ROWS]
     if 2 * sum(bool(_SPACED.match(",".join(row.cells))) for row in top) >= len(top):
         rows = read_rows(path, " ", COMMENTS)  # the commas were in a weight or in attributes
-    rows, columns = _below_header(path, rows, header)
+    if source and target:
+        rows, columns = _below_named(path, rows, {"source": [source], "target": [target]})
+    else:
+        rows, columns = _below_header(path, rows, header)
     ends: list[str] = []
     for line, cells in rows:
         pair = [cells[column] for column in columns if column < len(cells) and cells[column]]
@@ -36,7 +41,7 @@ def read_edge_list(path: Path, header: bool | None) -> tuple[list[str], np.ndarr
             raise InputError(f"{path}:{line}: expected two agents, found '{' '.join(cells):.80}'.")
         ends += pair
     meant = _names(path, set(ends))
-    names = sorted(set(meant.values()), key=_natural)
+    names = sorted(set(meant.values()), key=natural)
     place = {name: place for place, name in enumerate(names)}
     return names, np.array([place[meant[end]] for end in ends]).reshape(-1, 2)
 
@@ -56,7 +61,18 @@ def _names(path: Path, written: set[str]) -> dict[str, str]:
             raise InputError(
                 f"{path}: rows that start with '{name:.40}' would pass for comments. Rename it."
             )
+        parts = [part.strip() for part in re.split("[;,|]", name)]
+        if parts[1:] and written.issuperset(parts):
+            raise InputError(f"{path}: '{name:.80}' lists several agents. Give each edge a row.")
     return {name: name for name in written}
+
+
+def _below_named(path: Path, rows: list[Row], ends: Wanted) -> tuple[list[Row], list[int]]:
+    header = max(rows[:TOP_ROWS], key=lambda row: len(match_columns(row.cells, ends)))
+    names = require_columns(f"{path}:{header.line}", header.cells, ends, ends).values()
+    edges = rows_below(path, rows, header, names)
+    _refuse_split_names(path, edges, header)
+    return edges, [header.cells.index(name) for name in names]
 
 
 def _below_header(path: Path, rows: list[Row], header: bool | None) -> tuple[list[Row], list[int]]:
@@ -64,9 +80,7 @@ def _below_header(path: Path, rows: list[Row], header: bool | None) -> tuple[lis
     for place, row in enumerate(rows[:TOP_ROWS] if header is not False else []):
         names = match_columns(row.cells, ENDS).values()
         if len(names) == 2 and (header or not all(_recurring(row, rows[place + 1 :]))):
-            edges = rows_below(path, rows, row, names)
-            _refuse_split_names(path, edges, row)
-            return edges, [row.cells.index(name) for name in names]
+            return _below_named(path, rows[place:], ENDS)
     filled = (place for place, row in enumerate(rows) if len(row.cells) > 1 and all(row.cells[:2]))
     top = next(filled, 0)
     if top and not rows[top - 1].cells[0]:  # the header has no name for its first column
@@ -76,7 +90,8 @@ def _below_header(path: Path, rows: list[Row], header: bool | None) -> tuple[lis
         edges = _without_unknown_header(path, edges)
     if 0 < len(edges) < len(rows) - top:
         _refuse_row_numbers(path, edges, rows[-len(edges) - 1])
-    _refuse_other_layouts(path, edges)
+        _refuse_other_column(path, edges, rows[-len(edges) - 1])
+    _refuse_other_layouts(path, edges, len(rows) - len(edges))
     return edges, [0, 1]
 
 
@@ -90,7 +105,8 @@ def _without_unknown_header(path: Path, rows: list[Row]) -> list[Row]:
     if not any(_recurring(rows[0], rows[1:])):
         raise InputError(
             f"{path}:{rows[0].line}: '{' '.join(rows[0].cells):.80}' could be a header, a title or "
-            "an edge. Set `header: true` or `header: false`, and start a title with #."
+            "an edge. Name the two columns of agents in `source` and `target`, or set `header` to "
+            "true or false, and start a title with #."
         )
     return rows
 
@@ -118,15 +134,30 @@ def _refuse_row_numbers(path: Path, edges: list[Row], header: Row) -> None:
     if len(header.cells) > 2 and all(header.cells[1:3]) and counted in counts:
         raise InputError(
             f"{path}:{header.line}: the first column may only number the rows. "
-            "Call the two columns of agents `source` and `target`."
+            "Name the two columns of agents in `source` and `target`."
         )
 
 
-def _refuse_other_layouts(path: Path, rows: list[Row]) -> None:
+def _refuse_other_column(path: Path, edges: list[Row], header: Row) -> None:
+    """The second column should be the one that has most of the first one's names."""
+    if len(header.cells) > 2:
+        first, *others = (
+            {row.cells[place] for row in edges if place < len(row.cells)}
+            for place in range(min(len(header.cells), TOP_ROWS))
+        )
+        shared = [len(first & column) for column in others]
+        if (best := shared.index(max(shared))) and shared[best] > 1:
+            raise InputError(
+                f"{path}:{header.line}: '{header.cells[best + 1]:.40}' holds agents too. "
+                "Name the two columns of agents in `source` and `target`."
+            )
+
+
+def _refuse_other_layouts(path: Path, rows: list[Row], rows_above: int) -> None:
     for line, cells in rows:
         attributes = len(cells) > 2 and cells[2].startswith("{")
         width = len(cells) - (not cells[-1])
-        square = width > 3 and abs(width - len(rows)) <= 1
+        square = width > 3 and -1 <= width - len(rows) <= max(rows_above, 1)
         if not attributes and (square or len(cells) != len(rows[0].cells)):
             raise InputError(
                 f"{path}:{line}: expected one edge to a row, in rows of equal length. Adjacency "
@@ -134,6 +165,7 @@ def _refuse_other_layouts(path: Path, rows: list[Row]) -> None:
             )
 
 
-def _natural(name: str) -> tuple[list[tuple[int, str]], str]:
+def natural(name: str) -> tuple[list[tuple[int, str]], str]:
+    """A key that sorts "agent 9" before "agent 10"."""
     parts = re.split(r"(\d+)", name)
     return [(len(part) if part.isdecimal() else 0, part) for part in parts], name

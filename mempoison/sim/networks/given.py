@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Self
 
@@ -13,7 +14,7 @@ from mempoison.core.files import MB, read_once, read_text, tidy
 from mempoison.core.settings import Count, InputFile, problem, setting
 from mempoison.core.streams import Streams
 from mempoison.sim.networks.base import Links, Network, Topology
-from mempoison.sim.networks.edge_lists import read_edge_list
+from mempoison.sim.networks.edge_lists import natural, read_edge_list
 
 MAX_GRAPH_BYTES = {".gml": 32 * MB, ".graphml": 64 * MB, ".xml": 64 * MB}
 
@@ -40,12 +41,13 @@ class GraphNetwork(Network):
         return Links(self.names, self.edges, self.directed)
 
 
-def describe_graph(graph: Any) -> dict[str, Any]:
-    """A networkx graph as the settings of a `graph` network."""
-    number = {node: place for place, node in enumerate(graph)}
+def describe_graph(graph: Any, name: Callable[[Any], str] = str) -> dict[str, Any]:
+    """A networkx graph as the settings of a `graph` network. The order of nodes does not matter."""
+    nodes = sorted(graph, key=lambda node: natural(name(node)))
+    number = {node: place for place, node in enumerate(nodes)}
     return {
         "kind": GraphNetwork.kind,
-        "names": [str(node) for node in graph],
+        "names": [name(node) for node in nodes],
         "edges": [[number[one], number[other]] for one, other in graph.edges()],
         "directed": graph.is_directed(),
     }
@@ -60,12 +62,22 @@ class FileNetwork(Network):
         None, "Messages follow the edges' direction. By default only if GraphML or GML says so."
     )
     header: bool | None = setting(None, "Whether an edge list's first row names its columns.")
+    source: str | None = setting(None, "An edge list's column of senders, if not a usual name.")
+    target: str | None = setting(None, "Its column of recipients, likewise.")
+
+    @model_validator(mode="after")
+    def _two_columns(self) -> Self:
+        if bool(self.source) != bool(self.target) or (self.source and self.source == self.target):
+            raise problem("`source` and `target` must name two columns.", "target")
+        return self
 
     def build(self, streams: Streams) -> Topology:
         if limit := MAX_GRAPH_BYTES.get(self.path.suffix.lower()):
             names, edges, directed = read_once(_read_graph, self.path, limit=limit)
         else:
-            names, edges = read_once(read_edge_list, self.path, self.header)
+            names, edges = read_once(
+                read_edge_list, self.path, self.header, self.source, self.target
+            )
             directed = False
         if len(names) < 2:
             raise InputError(f"{self.path}: a network needs at least two agents.")
@@ -92,5 +104,6 @@ def _read_graph(path: Path) -> tuple[list[str], Any, bool]:
         raise InputError(f"{path}: cannot read this graph: {error!s:.200}") from error
     labels = {node: tidy(str(label or node)) for node, label in graph.nodes(data="label")}
     uses = Counter(labels.values())
-    names = [label if uses[label] == 1 else f"{label} ({node})" for node, label in labels.items()]
-    return names, describe_graph(graph)["edges"], graph.is_directed()
+    names = {n: label if uses[label] == 1 else f"{label} ({n})" for n, label in labels.items()}
+    described = describe_graph(graph, names.__getitem__)
+    return described["names"], described["edges"], described["directed"]

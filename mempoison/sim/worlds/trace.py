@@ -1,6 +1,5 @@
 """The user's own sensor recordings."""
 
-from functools import lru_cache
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -10,6 +9,7 @@ from mempoison.agents.readers import Reader
 from mempoison.agents.reasoning import Decisions, Notes, Reasoner
 from mempoison.core.env import Env
 from mempoison.core.errors import InputError
+from mempoison.core.files import read_once
 from mempoison.core.process import Process, row_means
 from mempoison.core.records import NONE
 from mempoison.core.settings import InputFile, setting
@@ -118,8 +118,7 @@ class Trace(SensedWorld):
 
     def _recordings(self) -> list[Recording]:
         layout = Layout(self.time, self.sensor, self.label, tuple(self.columns), self.decimal)
-        saved = self.path.stat().st_mtime_ns if self.path.is_file() else 0
-        return _load(self.path, saved, layout, self.calibration)
+        return read_once(_load, self.path, layout, self.calibration)
 
 
 class Monitor:
@@ -138,9 +137,7 @@ class Monitor:
         return Decisions(values, sources, numbers=np.nan_to_num(believed))
 
 
-@lru_cache(maxsize=2)
-def _load(path: Path, saved: int, layout: Layout, calibration: float) -> list[Recording]:
-    """Once for each version of the file, though the check, the run and its twin all ask."""
+def _load(path: Path, layout: Layout, calibration: float) -> list[Recording]:
     recordings = []
     for name, values, events in read_series(path, layout):
         split = int(calibration * len(values))
