@@ -1,6 +1,6 @@
 description: Reputation from few liars to nine in ten, and with less or worse feedback.
 base: lying-majority
-seeds: [5, 6]
+seeds: [5, 6, 7, 8, 9]
 attacks:
   10% liars: {kind: insider, share: 0.1}
   30% liars: {kind: insider, share: 0.3}

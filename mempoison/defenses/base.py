@@ -63,6 +63,7 @@ class Defense(Component, Part):
 
     stage: ClassVar[Stage] = Stage.FILTER
     uses_claims: ClassVar[bool] = False  # it reads `topic` and `value`, so `claim_noise` applies
+    slot_bytes: ClassVar[int] = 0  # what it keeps for each record held, to refuse too large a run
 
     share: Share = setting(1.0, "The share of agents that it is deployed on.")
     placement: Placement = setting("random", "`random`, `hubs`, or a list of agents' names.")

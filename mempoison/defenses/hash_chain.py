@@ -21,6 +21,7 @@ class HashChain(Defense):
     kind = "hash_chain"
     measures = {"chain_alarms": "audits found a store that differs from its log"}
     stage = Stage.LOG
+    slot_bytes = 250
     anchor: bool = setting(True, "Keep the latest head outside the store, which exposes rollback.")
     export: bool = setting(True, "Write the logs to the run folder, for `mempoison verify`.")
 

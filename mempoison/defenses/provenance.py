@@ -31,6 +31,7 @@ class Provenance(Defense):
 
     kind = NAME
     stage = Stage.ATTRIBUTE
+    slot_bytes = 500
     uses_claims = True
     count_once: bool = setting(True, "Retrieve only one copy of an origin's claim.")
 

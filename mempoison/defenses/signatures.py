@@ -14,7 +14,7 @@ from mempoison.defenses.commons.rows import encode_rows, row_type
 
 MESSAGE, ENTRY, MANIFEST = "mempoison/message/1", "mempoison/entry/1", "mempoison/manifest/1"
 ADDRESSED = row_type("agent", "sent", "serial")
-# Serial numbers start again in each tick. On a knowledge-base entry, both numbers are 0.
+# On a knowledge-base entry, both numbers are 0.
 SEAL = np.dtype([("sent", "<i4"), ("serial", "<i4"), ("signature", signature_type(ADDRESSED))])
 LISTING = np.dtype([("version", "<i4"), ("entries", "V32")])
 
@@ -25,6 +25,7 @@ class Signatures(Defense):
     kind = "signatures"
     measures = {"manifest_alarms": "searches found a listed entry missing from the knowledge base"}
     stage = Stage.AUTHENTICATE
+    slot_bytes = 350
     enrolment: Literal["open", "closed"] = setting(
         "open", "Whether identities that appear after the start get keys into the registry."
     )
@@ -34,17 +35,15 @@ class Signatures(Defense):
         self.keys = self.shared(Keys)
         self.keys.shortcuts = self.shortcuts
         self._founders = len(self.env.identities)
-        self._tick, self._received = 0, np.zeros(0, bool)  # by serial number
+        self._tick, self._received = 0, np.zeros(0, np.int32)  # that tick's serial numbers
         self._published, self._version = records.make(0), 0
         self._listed: frozenset[bytes] = frozenset()
         self._alarms = 0
 
     def send(self, messages: np.ndarray) -> None:
-        if self._tick != self.env.tick:
-            self._tick, self._received = self.env.tick, np.zeros(0, bool)
         seals = np.empty(len(messages), SEAL)
-        seals["sent"], seals["serial"] = self._tick, np.arange(len(seals)) + len(self._received)
-        self._received = np.append(self._received, np.zeros(len(seals), bool))
+        seals["sent"] = self.env.tick
+        seals["serial"] = (self.env.envelopes.added + np.arange(len(seals))) % 2**31
         self._sign(MESSAGE, messages, seals)
 
     def receive(self, messages: np.ndarray) -> np.ndarray:
@@ -52,9 +51,9 @@ class Signatures(Defense):
         env, speakers = self.env, messages["speaker"]
         seals = env.envelopes.read(messages, self.kind, SEAL)
         valid = self._verify(MESSAGE, speakers, messages, seals, seals["sent"] == env.tick)
-        serials = seals["serial"][valid]
-        valid[valid] = ~self._received[serials] & records.are_first(serials)
-        self._received[serials] = True
+        earlier = self._received if self._tick == env.tick else self._received[:0]
+        self._tick, self._received = env.tick, np.append(earlier, seals["serial"][valid])
+        valid[valid] = records.are_first(self._received)[len(earlier) :]
         self.keys.charge(verified=len(messages))
         known = self._founders if self.enrolment == "closed" else len(env.identities)
         in_role = env.identities.roles.take(speakers, mode="clip") == messages["role"]

@@ -117,6 +117,8 @@ class Scenario(Settings):
         messages = min(self.talk.fanout, agents)
         # Measured bytes for each agent, slot, note, message and link.
         needed = agents * (700 + 80 * slots + 350 * notes + 350 * messages) + 100 * links
+        layers = {layer.kind: layer for defense in self.defenses for layer in defense.layers()}
+        needed += agents * slots * sum(layer.slot_bytes for layer in layers.values())
         needed *= 2 if self.needs_twin else 1
         if needed > (total := psutil.virtual_memory().total):
             raise problem(

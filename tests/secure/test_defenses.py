@@ -184,3 +184,9 @@ def test_verify_can_be_held_to_known_keys_and_needs_logs(cli):
         "faulty"
     ] == ["0"]
     assert "hash_chain" in cli("verify", plain.folder)[2]
+
+
+def test_overlapping_deployments_of_signatures_reject_nothing_honest(play):
+    hubs = {"kind": "signatures", "share": 0.3, "placement": "hubs"}
+    both = play(defenses=[hubs, {"kind": "signatures", "share": 0.8}])
+    assert both.scorer.digest == play().scorer.digest

@@ -1,4 +1,5 @@
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -144,3 +145,11 @@ def test_paths_are_relative_to_the_scenario():
 def test_built_ins_survive_being_written_out(name):
     spec = load_scenario(name).spec()
     assert Scenario.model_validate(spec).spec() == spec
+
+
+def test_the_memory_that_defenses_need_counts_towards_the_limit(monkeypatch):
+    monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(total=2**32))
+    fleet = {"network": {"agents": 100_000}}
+    load_scenario(fleet)
+    with pytest.raises(InputError, match="need 8 GB"):
+        load_scenario(fleet | {"defenses": ["recommended"]})

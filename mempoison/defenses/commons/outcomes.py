@@ -125,7 +125,7 @@ class Reporting(Defense):
         # An agent acts once in a tick, and one that reports far more than most counts no more.
         outcomes = outcomes.take(np.unique(outcomes["speaker"], return_index=True)[1])
         counts = np.bincount(board.reports["speaker"], minlength=agents) + 1
-        usual = np.median(counts[self.deployed]) + 1
+        usual = np.median(counts[self.deployed]) + 1 if self.deployed.any() else 1
         board.add(outcomes, self._tick, board.credibility * np.minimum(1, usual / counts))
 
     def _authentic(self, reports: np.ndarray) -> np.ndarray:
