@@ -12,7 +12,7 @@ import shlex
 import subprocess
 import sys
 import tempfile
-import time
+import timeit
 from collections.abc import Callable
 from pathlib import Path
 
@@ -101,8 +101,13 @@ def from_shell(line: str) -> None:
 
 
 def seconds(work: Callable[[], object] | None) -> str:
-    started = time.perf_counter()
-    return f"{'-':>10}" if not work else (work(), f"{time.perf_counter() - started:10.2f}")[1]
+    """The best of three, or of fewer once they have taken ten seconds."""
+    if not work:
+        return f"{'-':>10}"
+    times: list[float] = []
+    while len(times) < 3 and sum(times) < 10:
+        times.append(timeit.timeit(work, "import gc; gc.enable()", number=1))
+    return f"{min(times):10.2f}"
 
 
 def main(only: list[str]) -> None:
