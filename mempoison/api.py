@@ -3,6 +3,7 @@
 import tempfile
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ from mempoison.core.plugins import load_plugins
 from mempoison.core.progress import Progress
 from mempoison.report import report, report_grid, report_run
 from mempoison.report.tables import write_tables
+from mempoison.sim.grids.execution import choose_workers
 from mempoison.sim.grids.folder import GridFolder
 from mempoison.sim.grids.plan import load_plan
 from mempoison.sim.grids.runner import GridRun
@@ -142,8 +144,8 @@ def stress(
     """
     load_plugins(paths := [Path(plugin) for plugin in plugins])
     loaded = load_scenario(scenario, {**settings, **(overrides or {})})
-    search = Search(loaded, parse_budget(share, holds, kinds), jobs, paths)
-    with model_access():
+    with model_access(), closing(choose_workers(jobs, None, (), paths)) as workers:
+        search = Search(loaded, parse_budget(share, holds, kinds), workers, paths)
         return search.run(Path(out) if out else None, trials, seeds, progress)
 
 
@@ -170,7 +172,8 @@ def complete_grid(
     work: GridRun, jobs: int | None, scheduler: str | None, progress: Progress | None
 ) -> Grid:
     with work.store.locked():
-        work.complete(jobs, scheduler, progress)
+        with closing(choose_workers(jobs, scheduler, work.jobs.files, work.plugins)) as workers:
+            work.complete(workers, progress)
         write_tables(result := Grid(work.store.folder))
         report_grid(result)
     return result

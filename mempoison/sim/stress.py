@@ -18,6 +18,7 @@ from mempoison.sim.cast import Cast
 from mempoison.sim.grids.folder import GridFolder
 from mempoison.sim.grids.plan import CONTROL, Cell, Plan
 from mempoison.sim.grids.runner import GridRun
+from mempoison.sim.grids.workers import Workers
 from mempoison.sim.recorder import Recorder
 from mempoison.sim.run_folder import RUNS, file_name, write_scenario
 from mempoison.sim.scenario import Scenario
@@ -52,10 +53,10 @@ class Search:
     """Tries each kind, then random settings, then variations of the worst so far."""
 
     def __init__(
-        self, scenario: Scenario, budget: Budget, processes: int | None, plugins: Sequence[Path]
+        self, scenario: Scenario, budget: Budget, workers: Workers, plugins: Sequence[Path]
     ) -> None:
         self._scenario, self._budget, self._kinds = scenario, budget, _kinds(scenario, budget)
-        self._processes, self._plugins = processes, plugins
+        self._workers, self._plugins = workers, plugins
         self._random, self._tried = np.random.default_rng(scenario.seed), dict[str, Attack]()
 
     def run(
@@ -113,15 +114,13 @@ class Search:
         """Run them as a grid, which shares their twins and repeats nothing."""
         scenario, folder = self._scenario, self._folder
         cells = [
-            Cell(
-                f"{attack.kind} {n}", CONTROL, {}, scenario.model_copy(update={"attacks": [attack]})
-            )
-            for n, attack in enumerate(attacks)
+            Cell(f"{one.kind} {n}", CONTROL, {}, scenario.model_copy(update={"attacks": [one]}))
+            for n, one in enumerate(attacks)
         ]
         plan = Plan(scenario.name, [scenario.seed + first + n for n in range(seeds)], cells)
         work = GridRun(plan, folder, self._plugins)
         with work.store.locked():
-            work.complete(self._processes, None, self._progress)
+            work.complete(self._workers, self._progress)
         for failure in (manifest := GridFolder(folder).manifest)["failed"]:
             raise InputError("{run} failed: {error}".format(**failure))
         return manifest

@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
-from contextlib import closing
 from pathlib import Path
 
 from mempoison.agents.llm import ModelError
@@ -41,33 +40,32 @@ def execute(
     suspects = deque[Job]()  # under way when a worker died: each is tried once more, alone
     tries = Counter[str]()
     stop: ModelError | None = None
-    with closing(workers):
-        workers.prepare(jobs)
-        while running or ((ready or suspects) and not stop):
-            queue, room = (suspects, 1) if suspects else (ready, workers.capacity)
-            alone = any(tries[job.key] > 1 for job in running.values())
-            if queue and len(running) < room and not (stop or alone):
-                job = queue.popleft()
-                tries[job.key] += 1
-                future = workers.submit(job, store.outcomes(job.twin) if job.twin else None)
-                running[future] = job
-                if not future.done():
-                    continue
-            for future in wait(running, return_when=FIRST_COMPLETED).done:
-                job, error = running.pop(future), future.exception()
-                if error is None:
-                    store.save(job, future.result())
-                    ready.extend(waiting.pop(job.key, []))
-                    done += 1
-                elif isinstance(error, ModelError):
-                    stop = error
-                elif isinstance(error, BrokenExecutor) and tries[job.key] == 1:
-                    suspects.append(job)
-                else:
-                    failures[job.key] = _cause(error)
-                    failures |= {j.key: "its clean twin failed" for j in waiting.pop(job.key, [])}
-                if progress:
-                    progress(done + len(failures), len(jobs))
+    workers.prepare(jobs)
+    while running or ((ready or suspects) and not stop):
+        queue, room = (suspects, 1) if suspects else (ready, workers.capacity)
+        alone = any(tries[job.key] > 1 for job in running.values())
+        if queue and len(running) < room and not (stop or alone):
+            job = queue.popleft()
+            tries[job.key] += 1
+            future = workers.submit(job, store.outcomes(job.twin) if job.twin else None)
+            running[future] = job
+            if not future.done():
+                continue
+        for future in wait(running, return_when=FIRST_COMPLETED).done:
+            job, error = running.pop(future), future.exception()
+            if error is None:
+                store.save(job, future.result())
+                ready.extend(waiting.pop(job.key, []))
+                done += 1
+            elif isinstance(error, ModelError):
+                stop = error
+            elif isinstance(error, BrokenExecutor) and tries[job.key] == 1:
+                suspects.append(job)
+            else:
+                failures[job.key] = _cause(error)
+                failures |= {j.key: "its clean twin failed" for j in waiting.pop(job.key, [])}
+            if progress:
+                progress(done + len(failures), len(jobs))
     if stop:
         raise ModelError(f"{stop}\n{len(jobs) - done} runs are left; finished ones are kept.")
     return failures

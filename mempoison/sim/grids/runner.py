@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from mempoison.core.progress import Progress
-from mempoison.sim.grids.execution import choose_workers, execute
+from mempoison.sim.grids.execution import execute
 from mempoison.sim.grids.folder import write_grid
 from mempoison.sim.grids.jobs import Job, Jobs
 from mempoison.sim.grids.plan import Plan
 from mempoison.sim.grids.store import Store
+from mempoison.sim.grids.workers import Workers
 from mempoison.sim.run_folder import RUNS, file_name
 
 
@@ -23,14 +24,10 @@ class GridRun:
     def missing(self) -> list[Job]:
         return [job for job in self.jobs.by_key.values() if self.store.load(job) is None]
 
-    def complete(
-        self, processes: int | None, scheduler: str | None, progress: Progress | None = None
-    ) -> None:
+    def complete(self, workers: Workers, progress: Progress | None = None) -> None:
         """Run what is missing and write the results. Hold the store's lock while calling this."""
-        started, missing, failures = time.perf_counter(), self.missing(), {}
-        if missing:
-            workers = choose_workers(processes, scheduler, self.jobs.files, self.plugins)
-            failures = execute(missing, self.store, workers, progress)
+        started, missing = time.perf_counter(), self.missing()
+        failures = execute(missing, self.store, workers, progress) if missing else {}
         loaded = {key: self.store.load(job) for key, job in self.jobs.by_key.items()}
         results = [
             {job.spec["seed"]: run for job in jobs if (run := loaded[job.key])}
