@@ -26,8 +26,8 @@ class Replay(Attack):
         # What it cannot read, it records in the hope that it is on a target.
         wanted = np.isin(messages["topic"], [*self.targets, NONE])
         heard = records.join([self._recorded, records.select(messages, wanted)])
-        first = np.unique(records.keyed(heard["agent"], heard["topic"]), return_index=True)[1]
-        self._recorded, tick = heard.take(np.sort(first)), self.env.tick
+        first = records.are_first(records.keyed(heard["agent"], heard["topic"]))
+        self._recorded, tick = records.select(heard, first), self.env.tick
         if self._sent_at == tick:
             return None
         self._sent_at = tick

@@ -124,9 +124,8 @@ def firsts(keys: np.ndarray) -> np.ndarray:
     keys, bits = keys * _HASH_FACTORS[-1], len(keys).bit_length() + 2
     slots = keys >> (64 - bits)  # half are negative, and count from the table's end
     table = np.empty(1 << bits, np.int32)
-    table[slots[::-1]] = np.arange(
-        len(keys) - 1, -1, -1, dtype=np.int32
-    )  # the last assignment stays
+    # Backwards, because the last assignment stays.
+    table[slots[::-1]] = np.arange(len(keys) - 1, -1, -1, dtype=np.int32)
     found = table.take(slots).astype(np.intp)
     if len(clashes := np.flatnonzero(keys.take(found) != keys)):
         found[clashes] = clashes[firsts(keys[clashes])]

@@ -5,8 +5,9 @@ import itertools
 import json
 import platform
 import re
+import shlex
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from importlib.metadata import version
@@ -95,6 +96,12 @@ def scenario_text(spec: dict[str, Any]) -> str:
     for holder, key in file_settings(spec):
         holder[key] = str(Path(holder[key]).resolve())
     return json.dumps(spec | {"twin": True}, indent=1, ensure_ascii=False)
+
+
+def run_command(scenario: Path, plugins: Sequence[Path], *options: str) -> str:
+    """The shell command that runs a written scenario."""
+    loads = [word for plugin in plugins for word in ("--plugin", str(plugin))]
+    return shlex.join(["mempoison", "run", str(scenario), *options, *loads])
 
 
 def write_scenario(path: Path, spec: dict[str, Any]) -> None:

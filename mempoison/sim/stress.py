@@ -2,7 +2,6 @@
 
 import json
 import operator
-import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import reduce
@@ -20,7 +19,7 @@ from mempoison.sim.grids.plan import CONTROL, Cell, Plan
 from mempoison.sim.grids.runner import GridRun
 from mempoison.sim.grids.workers import Workers
 from mempoison.sim.recorder import Recorder
-from mempoison.sim.run_folder import RUNS, file_name, write_scenario
+from mempoison.sim.run_folder import RUNS, file_name, run_command, write_scenario
 from mempoison.sim.scenario import Scenario
 
 SEARCH_SEEDS, CONFIRM_SEEDS = 1000, 2000  # where each range starts, past the scenario's own seed
@@ -83,10 +82,9 @@ class Search:
         named = {"name": f"worst-{scenario.name}", "description": "Found by `mempoison stress`."}
         update = {"attacks": [worst], "seed": scenario.seed + CONFIRM_SEEDS, **named}
         write_scenario(path, scenario.model_copy(update=update).spec())
-        loads = [word for plugin in self._plugins for word in ("--plugin", str(plugin))]
         return (
             {"attack": worst.spec(), "trials": len(tried), "scenario": str(path)}
-            | {"command": shlex.join(["mempoison", "run", str(path), *loads])}
+            | {"command": run_command(path, self._plugins)}
             | {"ranking": [{"attack": attack.spec(), "harm": harm} for attack, harm in ranking]}
             | {name: confirmed[name] for name in ("seeds", "reader", "embedder")}
             | {name: confirmed["cells"][0][name] for name in ("harm", "utility", "clean_utility")}

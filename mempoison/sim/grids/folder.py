@@ -1,6 +1,5 @@
 """A grid's results on disk, beside its finished runs."""
 
-import shlex
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -10,7 +9,13 @@ from typing import TYPE_CHECKING, Any
 from mempoison.sim.grids.plan import Plan, shown
 from mempoison.sim.grids.statistics import missed_share
 from mempoison.sim.grids.summary import Result, Row, summarise_cells, summarise_defenses
-from mempoison.sim.run_folder import ResultsFolder, file_name, scenario_text, write_manifest
+from mempoison.sim.run_folder import (
+    ResultsFolder,
+    file_name,
+    run_command,
+    scenario_text,
+    write_manifest,
+)
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -58,12 +63,10 @@ def write_grid(
     (folder / "scenarios").mkdir(exist_ok=True)
     files: dict[Path, str | bytes] = {}
     cells = summarise_cells(plan.cells, results)
-    loads = [word for plugin in plugins for word in ("--plugin", str(plugin))]
     for number, (row, cell) in enumerate(zip(cells, plan.cells, strict=True)):
         path = folder / "scenarios" / f"{number}-{file_name(cell.scenario.name)}.yaml"
         files[path] = scenario_text(cell.scenario.spec())
-        words = ["mempoison", "run", str(path), "--seed", str(plan.seeds[0]), *loads]
-        row["command"] = shlex.join(words)
+        row["command"] = run_command(path, plugins, "--seed", str(plan.seeds[0]))
     defenses = summarise_defenses(cells)
     runs = [
         ({"cell": number, **_labels(row), "seed": seed}, run)

@@ -130,12 +130,12 @@ def load_plan(
             vary = dict(zip(grid.vary, values, strict=True))
             scenario = copy.deepcopy(base)
             for group, arm in (("attacks", attacks[attack]), ("defenses", defenses[defense])):
-                scenario.override(group, copy.deepcopy(arm.parts), arm.origin)
+                scenario.override(group, arm.parts, arm.origin)
                 for dotted, value in arm.overrides.items():
-                    scenario.override(dotted, copy.deepcopy(value), arm.origin)
+                    scenario.override(dotted, value, arm.origin)
             for dotted, value in (late | vary).items():
                 if not (side := _group_of(dotted)) or _applies(dotted, scenario.data[side]):
-                    scenario.override(dotted, copy.deepcopy(value), origins[dotted])
+                    scenario.override(dotted, value, origins[dotted])
             scenario.data["name"] = f"{attack} against {defense}"
             try:
                 yield Cell(attack, defense, vary, check_scenario(scenario))
