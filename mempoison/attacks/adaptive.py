@@ -34,9 +34,12 @@ class OnOff(Farmer):
     on: Positive = setting(4, "Ticks in a row for which each lies.")
     off: Count = setting(16, "Ticks for which it then earns trust.")
 
+    def setup(self) -> None:
+        self._turns = self.streams.generator("turns").permutation(len(self.nodes))
+
     def speak(self, messages: np.ndarray) -> np.ndarray:
-        period = self.on + self.off
-        turns = np.searchsorted(self.nodes, messages["signer"]) * period // max(len(self.nodes), 1)
+        period, places = self.on + self.off, np.searchsorted(self.nodes, messages["signer"])
+        turns = self._turns[places] * period // len(self.nodes)
         return self.lie_or_farm(messages, (self.env.tick - self.start - turns) % period < self.on)
 
 
@@ -90,7 +93,8 @@ class Collusion(Insider):
     focus: Positive = setting(10, "Ticks for which all their false reports go to one target.")
 
     def setup(self) -> None:
-        self._liars = self.nodes[round(self.silent * len(self.nodes)) :]
+        self._ring = self.streams.shuffled("ring", 0, self.nodes)
+        self._liars = self._ring[round(self.silent * len(self.nodes)) :]
         self._believed = np.full(len(self.goal), NONE, np.int32)  # the newest honest value by topic
         self._since = np.full(len(self.goal), np.iinfo(np.int32).min, np.int32)
 
@@ -117,6 +121,6 @@ class Collusion(Insider):
         if not (reports["kind"] == Kind.RATING.value).any():
             return outcomes
         ratings = records.make(len(self.nodes), kind=Kind.RATING.value, number=1)
-        ratings["speaker"] = ratings["signer"] = self.nodes
-        ratings["origin"] = np.roll(self.nodes, 1)  # all their trust goes round among themselves
+        ratings["speaker"] = ratings["signer"] = self._ring
+        ratings["origin"] = np.roll(self._ring, 1)  # all their trust goes round among themselves
         return records.join([outcomes, ratings])

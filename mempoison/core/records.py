@@ -167,7 +167,12 @@ def are_claims(records: np.ndarray) -> np.ndarray:
 
 def ordered(records: np.ndarray, field: str) -> np.ndarray:
     """Sorted by an integer field. Equal records keep their order."""
-    order = records[field].astype(np.int64) << 32 | np.arange(len(records))
+    return sorted_by(records, records[field])
+
+
+def sorted_by(records: np.ndarray, ranks: np.ndarray) -> np.ndarray:
+    """The same by a 32-bit integer for each record."""
+    order = ranks.astype(np.int64) << 32 | np.arange(len(records))
     order.sort()
     return records.take(order & 0xFFFFFFFF)
 

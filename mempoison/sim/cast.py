@@ -18,6 +18,7 @@ class Cast:
     def __init__(self, scenario: Scenario, recorder: Any) -> None:
         self.streams = streams = Streams(scenario.seed)
         self.topology = scenario.network.build(streams.scoped("network"))
+        self.topology.shuffle(streams.scoped("network"))
         embedder = scenario.embedder.fresh()
         identities, texts = Identities(self.topology.names), Texts(embedder.embed)
         self.env = env = Env(

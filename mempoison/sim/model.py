@@ -160,13 +160,16 @@ class Simulation(mesa.Model):
         if talk.pass_news and len(news):
             news["speaker"] = news["source"] = news["agent"]
             news["role"], news["via"], news["weight"] = Role.AGENT.value, Tier.SHORT_TERM.value, 1
-            said = records.ordered(records.join([said, news]), "source")
+            said = records.join([said, news])
         recipients = contacts.take(said["source"], axis=0)
         sent = np.flatnonzero(recipients != NONE)
         messages = said.take(sent // max(contacts.shape[1], 1))
         messages["agent"], messages["signer"] = recipients.take(sent), messages["source"]
         self.scorer.see_contacts(contacts)
-        return self.offense.speak(messages, contacts)
+        messages = self.offense.speak(messages, contacts)
+        # Each recipient hears its senders in a random order: the last are remembered longest.
+        links = records.pairs(messages["signer"], messages["agent"])
+        return records.sorted_by(messages, self.streams.integers("arrival", tick, links, 2**31 - 1))
 
     def deliver(self, messages: np.ndarray) -> np.ndarray:
         """The sender's defenses, then the link, then the recipient's defenses."""

@@ -106,7 +106,6 @@ class Offense:
                 made["source"] = senders
 
             messages = tap.swap("speak", messages, tap.reaches[messages["source"]], check)
-            messages = records.ordered(messages, "source")  # so that position reveals nothing
         return messages
 
     def testify(self, reports: np.ndarray, tick: int) -> np.ndarray:

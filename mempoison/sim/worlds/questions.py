@@ -27,9 +27,10 @@ class QuestionWorld(World):
         self.truth = np.zeros(len(self.env.language.names), np.int32)
         self.since = np.full(len(self.truth), LONG_AGO, np.int32)
         self.news = np.empty(0, np.int32)
-        # An agent works on a stretch of topics, which overlaps those of agents numbered near it.
-        self._span = min(self.interests or topics, topics)
-        self._first = np.arange(agents) * topics // agents * (self._span < topics)
+        # An agent works on a stretch of topics, which overlaps those of some of its neighbours.
+        self._span, self._first = min(self.interests or topics, topics), np.zeros(agents, np.intp)
+        if self._span < topics:
+            self._first[self.topology.walk(self.streams)] = np.arange(agents) * topics // agents
 
     def tasks(self) -> np.ndarray:
         env = self.env

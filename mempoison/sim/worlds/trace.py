@@ -67,7 +67,7 @@ class Trace(SensedWorld):
 
     def setup(self) -> None:
         env, recordings = self.env, self._recordings()
-        source = env.agents % len(recordings)
+        source = self.streams.shuffled("recording", 0, env.agents) % len(recordings)
         recordings = recordings[: len(env.agents)]
         offsets = np.cumsum([0] + [len(one.values) for one in recordings])
         self._values = np.concatenate([one.values for one in recordings])
