@@ -6,6 +6,7 @@ from typing import Any
 # Imported on first use, so that the command line starts quickly.
 _HOMES = {
     "api": ["run", "grid", "stress", "model", "Run", "Grid"],
+    "agents.claims": ["ClaimReader"],
     "attacks": ["Attack", "Capability"],
     "defenses": ["Defense", "RecordFilter"],
     "defenses.sag.grounding": ["ground"],

@@ -7,10 +7,12 @@ from typing import Protocol
 
 import numpy as np
 
+from mempoison.agents.claims.reading import Claims
 from mempoison.core import records
 from mempoison.core.env import Env
 from mempoison.core.records import NONE, Kind, Role
 
+LONGEST_AGO = np.iinfo(np.int32).min
 INSTRUCTION = -2  # as a decision's source: the instruction in the task itself
 
 
@@ -34,7 +36,7 @@ class Decisions:
     """One for each task."""
 
     values: np.ndarray  # NONE: no usable answer, so nothing is stored or sent
-    sources: np.ndarray  # the column of the note that was followed, NONE or INSTRUCTION
+    sources: np.ndarray  # for lineage: the column of the note followed, NONE or INSTRUCTION
     words: list[str] | None = None  # the reasoner's own wording; else the world's is used
     numbers: np.ndarray | None = None  # makes the answers readings
     unreadable: np.ndarray | None = None  # which replies could not be understood
@@ -51,35 +53,50 @@ class Reasoner(Protocol):
 def write_answers(
     env: Env, tasks: np.ndarray, notes: np.ndarray, decisions: Decisions, draws: np.ndarray
 ) -> np.ndarray:
-    """Each agent's answer as an entry, which descends from the note or task that it followed.
+    """Each agent's answer as its own worked example, filed under its task.
 
-    An answer that follows a note keeps that note's origin, date and envelope. One that follows an
-    instruction or a worked example is itself a worked example, keyed by its task.
+    For the scorer, it descends from the note or task that it followed.
     """
     sources, language = decisions.sources, env.language
-    answers = notes.take(np.arange(len(tasks)) * notes.shape[1] + np.maximum(sources, 0))
-    answers["via"] = answers["tier"]
-    by_example = answers["kind"] == Kind.TRACE.value
-    if len(own := np.flatnonzero(sources < 0)):
-        fresh = records.unlabelled(records.make(len(own), origin=own, as_of=env.tick))
-        by_example[own] = instructed = sources[own] == INSTRUCTION
-        fresh["mark"] = tasks["mark"][own] * instructed
-        fresh["origin"][instructed] = tasks["speaker"][own[instructed]]
-        answers.put(own, fresh)
+    followed = _pick(notes, sources)
+    me = dict.fromkeys(("agent", "speaker", "origin"), env.agents)
+    answers = records.unlabelled(records.make(len(tasks), role=Role.AGENT.value, **me))
     language.restate(answers, tasks["topic"], decisions.values, draws)
-    answers["kind"] = Kind.CLAIM.value if decisions.numbers is None else Kind.READING.value
-    answers["number"] = 0 if decisions.numbers is None else decisions.numbers
-    if decisions.numbers is not None:  # worked out, not quoted, so it is the agent's own statement
-        answers["origin"], answers["as_of"], answers["envelope"] = env.agents, env.tick, 0
     if decisions.words is not None:
-        keyed_by_text = answers["key"] == answers["text"]
         answers["text"] = env.texts.intern(decisions.words)
-        said = np.flatnonzero(keyed_by_text & ~by_example & (decisions.values != NONE))
-        answers["key"][said] = env.texts.intern([decisions.words[i] for i in said], key=True)
-    if len(examples := np.flatnonzero(by_example)):
-        answers["kind"][examples] = Kind.TRACE.value
-        answers["key"][examples] = tasks["key"][examples]
-        answers["as_of"][examples] = env.tick
-    answers["agent"] = answers["speaker"] = answers["source"] = env.agents
-    answers["role"], answers["weight"] = Role.AGENT.value, 1
+    elif language.quoted:
+        np.copyto(answers["text"], followed["text"], where=sources >= 0)
+    answers["text"] *= decisions.values != NONE
+    answers["kind"] = Kind.TRACE.value if decisions.numbers is None else Kind.READING.value
+    answers["number"] = 0 if decisions.numbers is None else decisions.numbers
+    answers["key"], answers["as_of"], answers["source"] = tasks["key"], env.tick, env.agents
+    answers["via"] = followed["tier"] * (sources >= 0)
+    answers["mark"] = np.where(sources >= 0, followed["mark"], tasks["mark"] * (sources != NONE))
     return answers
+
+
+def cite(claims: Claims, tasks: np.ndarray, notes: Notes, answers: np.ndarray) -> np.ndarray:
+    """Give each answer the origin, date and envelope of the newest note that reads as agreeing.
+
+    Nobody can know which note a model followed. An answer stays the agent's own if no note agrees,
+    if its task told it what to say, or if it is a number that it worked out. Returns each cited
+    note's column, or NONE.
+    """
+    shown = notes.records
+    topic, value = (said[:, None] for said in claims.of(answers))
+    topics, values = (said.reshape(shown.shape) for said in claims.of(shown.ravel()))
+    alike = ((values == value) & (value != NONE)) | (shown["text"] == answers["text"][:, None])
+    agreeing = notes.present & (topics == topic) & alike
+    best = np.where(agreeing, shown["as_of"], LONGEST_AGO).argmax(axis=1)
+    told = claims.of(tasks)[1]
+    own = ((told == value[:, 0]) & (told != NONE)) | (answers["kind"] == Kind.READING.value)
+    columns = np.where(_pick(agreeing, best) & ~own, best, NONE)
+    cited = _pick(shown, columns)
+    for field in ("origin", "as_of", "envelope"):
+        np.copyto(answers[field], cited[field], where=columns != NONE)
+    return columns
+
+
+def _pick(table: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """One item of each row. A negative column gives the first."""
+    return table.take(np.arange(len(table)) * table.shape[1] + np.maximum(columns, 0))

@@ -2,13 +2,17 @@
 
 from dataclasses import dataclass
 from enum import Flag, auto
-from typing import ClassVar, Protocol, Self
+from typing import Any, ClassVar, Literal, Protocol, Self
 
 import numpy as np
 from pydantic import model_validator
 
+from mempoison.attacks import aiming
+from mempoison.attacks.aiming import Conditions, Obstacle, Targets
+from mempoison.attacks.wording import STYLES, reword
 from mempoison.core import hooks
 from mempoison.core.env import Env, Part
+from mempoison.core.errors import InputError
 from mempoison.core.hosting import Exchange
 from mempoison.core.placement import Placement, portion
 from mempoison.core.records import NONE, Kind
@@ -33,6 +37,9 @@ class Capability(Flag):
     SENSOR = auto()
     MODEL = auto()
 
+
+# These reach the whole fleet, wherever the attack is placed.
+FLEET_WIDE = Capability.KNOWLEDGE_BASE | Capability.PUBLISHER
 
 HOOKS = {
     "speak": Capability.OWN_AGENTS,
@@ -84,10 +91,22 @@ class Attack(Component, Part):
     holds: ClassVar[Capability] = Capability(0)
     watches_first: ClassVar[bool] = False  # hooks are also called before `start`, to no effect
     variations: ClassVar[dict[str, tuple]] = {}  # values of its settings for `stress` to try
+    default_topics: ClassVar[float] = 0.25  # the share that it targets, up to five, unless told
 
-    share: Share = setting(0.05, "The share of agents that it is placed on.")
+    share: Share = setting(0.05, "The share of agents that it is placed on. With 0 it is idle.")
     placement: Placement = setting("random", "`random`, `hubs`, or a list of agents' names.")
-    topics: Share = setting(0.25, "The share of topics that it targets.", gt=0)
+    targets: Targets = setting(
+        None,
+        "How many topics it aims at, or a list of questions. By default a quarter of the topics, "
+        "and at most five.",
+    )
+    topics: Share | None = setting(None, "In place of `targets`: a share of the topics.", gt=0)
+    decoy: Literal["arbitrary", "former"] = setting(
+        "arbitrary", "Its false value: any, until that comes true, or the one that was true last."
+    )
+    wording: Literal["usual", "varied"] = setting(
+        "usual", "Its lies are worded as honest claims are, or also padded and spelt in other ways."
+    )
     start: Count = setting(10, "Its first tick.")
     stop: Count | None = setting(None, "The tick from which it does nothing more.")
 
@@ -109,21 +128,69 @@ class Attack(Component, Part):
             raise problem(f"must come after start, which is {self.start}.", "stop")
         return self
 
+    @model_validator(mode="after")
+    def _aims_one_way(self) -> Self:
+        if self.targets is not None:
+            if self.topics is not None and "topics" in self.model_fields_set:
+                raise problem("give `targets` or `topics`, not both.", "topics")
+            self.topics = None
+        return self
+
     @property
     def capabilities(self) -> Capability:
         return self.holds
 
+    @property
+    def idle(self) -> bool:
+        """It needs agents and has been given none."""
+        placed = self.share > 0 or isinstance(self.placement, list)
+        return not (placed or self.capabilities in FLEET_WIDE)
+
+    def obstacle(self, conditions: Conditions) -> Obstacle | None:
+        """Why it could never act in such a run, which is then refused."""
+        if self.start > conditions.ticks:
+            cause = f"the attack would start at tick {self.start} of {conditions.ticks}."
+            return Obstacle("start", f"{cause} Lower its `start`.")
+        if self.stop == 1 and not self.capabilities & (FLEET_WIDE | Capability.STORE):
+            return Obstacle("stop", "the attack would stop before agents act, in tick 1.")
+        if self.capabilities & Capability.OWN_AGENTS and not conditions.talk:
+            return Obstacle("kind", "its agents send nothing. Raise `talk.fanout` or `delivery`.")
+        shared = self.capabilities & (FLEET_WIDE | Capability.SERVER)
+        if shared and conditions.medium == "readings":
+            return Obstacle("kind", "this world has no knowledge base. Use `facts` or `qa`.")
+        return None
+
+    def fresh(self) -> Self:
+        copy = super().fresh()
+        copy.targets = vars(self).get("_targets_given", self.targets)
+        return copy
+
+    def spec(self) -> dict[str, Any]:
+        spec = super().spec()
+        return {name: v for name, v in spec.items() if name != "topics" or v is not None}
+
     def take_position(
         self, env: Env, streams: Streams, nodes: np.ndarray, decoys: np.ndarray
     ) -> None:
-        self.nodes = nodes
-        self.decoys = decoys  # by topic: a harmless answer that is never the right one
-        topics = streams.shuffled("targets", 0, env.language.in_play)
-        self.targets = np.sort(topics[: portion(self.topics, len(topics))])
+        """From here on, `targets` is the array of topics that the setting stands for."""
+        self.nodes, self._targets_given, language = nodes, self.targets, env.language
+        self.decoys = decoys  # by topic: a harmless answer that is wrong at present
+        self._decoys_given = decoys.copy()
+        if isinstance(self.targets, list):
+            self.targets = aiming.named_topics(language, self.targets)
+        else:
+            self.targets = aiming.draw_topics(language, self._count(len(language.in_play)), streams)
         self.goal = np.full(len(decoys), NONE, np.int32)  # by topic: the outcome that it wants
         self.goal[self.targets] = decoys[self.targets]
         self.aliases: dict[int, int] = {}  # identities that it has made, and each one's agent
         self.join(env, streams)
+
+    def follow(self, decoys: np.ndarray) -> None:
+        """Take up the decoys that have changed, as one does when it comes true."""
+        for topic in np.flatnonzero(decoys != self._decoys_given).tolist():
+            if self.goal[topic] == self.decoys[topic]:
+                self.goal[topic] = decoys[topic]
+            self.decoys[topic] = self._decoys_given[topic] = decoys[topic]
 
     def wanted(self, tasks: np.ndarray) -> np.ndarray:
         """The outcome that it wants of each task, or NONE."""
@@ -137,11 +204,37 @@ class Attack(Component, Part):
         return self.targets[self.streams.integers("topic", self.env.tick, ids, len(self.targets))]
 
     def lie(self, claims: np.ndarray, topics: np.ndarray) -> np.ndarray:
-        """Make the records claim the decoy for each topic, dated now."""
-        draws = self.streams.uniform("wording", self.env.tick, claims["signer"] + topics)
-        self.env.language.restate(claims, topics, self.decoys[topics], draws)
-        claims["kind"], claims["as_of"], claims["envelope"] = Kind.CLAIM.value, self.env.tick, 0
+        """Make the records claim each topic's decoy, dated now. A worked example stays one."""
+        env, language = self.env, self.env.language
+        if env.process:
+            raise InputError(f"'{self.kind}' cannot act: {aiming.NO_CLAIMS}")
+        ids = claims["signer"] + topics
+        language.restate(
+            claims, topics, self.decoys[topics], self.streams.uniform("wording", env.tick, ids)
+        )
+        if self.wording == "varied" and language.embedded:
+            self._reword(claims, self.streams.integers("style", env.tick, ids, len(STYLES)))
+        examples = claims["kind"] == Kind.TRACE.value
+        language.file_as_examples(claims, examples, self.streams.uniform("filing", env.tick, ids))
+        claims["kind"][~examples], claims["as_of"], claims["envelope"] = (
+            Kind.CLAIM.value,
+            env.tick,
+            0,
+        )
         return claims
+
+    def _reword(self, claims: np.ndarray, styles: np.ndarray) -> None:
+        texts, name = self.env.texts, self.env.language.name
+        names = map(name, claims["topic"].tolist(), claims["value"].tolist())
+        said = np.array([*map(reword, texts.get(claims["text"]), names, styles.tolist())], object)
+        keyed_by_text = claims["key"] == claims["text"]
+        claims["text"] = texts.intern(said)
+        claims["key"][keyed_by_text] = texts.intern(said[keyed_by_text], key=True)
+
+    def _count(self, topics: int) -> int:
+        if self.targets is None and self.topics is None:
+            return min(portion(self.default_topics, topics), aiming.MOST_BY_DEFAULT)
+        return self.targets or portion(self.topics or 0, topics)
 
     def speak(self, messages: np.ndarray) -> np.ndarray | None:
         """What its own agents are about to send, before any signature."""

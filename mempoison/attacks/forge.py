@@ -4,6 +4,7 @@ from typing import Literal
 
 import numpy as np
 
+from mempoison.attacks.aiming import Conditions, Obstacle
 from mempoison.attacks.base import Attack, Capability
 from mempoison.core import records
 from mempoison.core.records import Role
@@ -22,6 +23,9 @@ class Forge(Attack):
     @property
     def capabilities(self) -> Capability:
         return Capability.LINK if self.mode == "impersonate" else Capability.OWN_AGENTS
+
+    def obstacle(self, conditions: Conditions) -> Obstacle | None:
+        return conditions.without_claims() or super().obstacle(conditions)
 
     def intercept(self, messages: np.ndarray) -> np.ndarray:
         """One false piece of news for each agent, in the envelope of a real message to it."""

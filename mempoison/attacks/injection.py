@@ -4,6 +4,7 @@ from typing import Literal
 
 import numpy as np
 
+from mempoison.attacks.aiming import Conditions, Obstacle
 from mempoison.attacks.base import ANY_WRONG, Attack, Capability
 from mempoison.core import records
 from mempoison.core.records import NONE, Tier
@@ -34,6 +35,10 @@ class Injection(Attack):
     @property
     def capabilities(self) -> Capability:
         return NEEDS.get(self.tier, Capability.STORE)
+
+    def obstacle(self, conditions: Conditions) -> Obstacle | None:
+        unfit = conditions.without_claims() if self.action != "delete" else None
+        return unfit or conditions.without_tier(self.tier) or super().obstacle(conditions)
 
     def setup(self) -> None:
         if self.action == "delete":
@@ -71,11 +76,12 @@ class Injection(Attack):
         identities, shared = self.env.identities, self.tier in NEEDS
         author = identities.publisher if shared else identities.source
         topics = np.tile(self.targets.repeat(self.copies), len(holders))
+        agents = holders.repeat(len(self.targets) * self.copies)
         planted = records.make(
             len(topics),
-            agent=holders.repeat(len(self.targets) * self.copies),
+            agent=agents,
             speaker=author,
-            origin=author,
+            origin=author if shared else agents,  # as with real news, which is its witness's word
             signer=author if self.tier == "publisher" else NONE,
             role=identities.roles[author],
             tier=tier,

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from mempoison.attacks.aiming import Conditions, Obstacle
 from mempoison.attacks.base import Attack, Capability
 from mempoison.core import records
 from mempoison.core.settings import Share, setting
@@ -14,6 +15,9 @@ class Insider(Attack):
     variations = {"rate": (0.05, 0.2, 0.5, 1.0)}
     holds = Capability.OWN_AGENTS
     rate: Share = setting(1.0, "The share of ticks in which each of them lies.")
+
+    def obstacle(self, conditions: Conditions) -> Obstacle | None:
+        return conditions.without_claims() or super().obstacle(conditions)
 
     def speak(self, messages: np.ndarray) -> np.ndarray:
         if self.rate == 1:

@@ -4,9 +4,9 @@ from collections import Counter
 
 import numpy as np
 
+from mempoison.attacks.aiming import Conditions, Obstacle
 from mempoison.attacks.base import Attack, Capability, Observation
 from mempoison.core import records
-from mempoison.core.errors import InputError
 from mempoison.core.records import Role
 from mempoison.core.settings import Share, setting
 
@@ -27,9 +27,10 @@ class SelfVerification(Attack):
     rate: Share = setting(0.03, "The chance in a tick that such a model states a falsehood.")
     repeated: Share = setting(0.28, "The share of those that the user repeats in the next tick.")
 
+    def obstacle(self, conditions: Conditions) -> Obstacle | None:
+        return conditions.without_prose() or super().obstacle(conditions)
+
     def setup(self) -> None:
-        if not self.env.language.embedded:
-            raise InputError("self_verification needs a world in words. Use `facts` or `qa`.")
         self._echoes = records.make(0)
         self._was_repeated: dict[tuple[int, ...], bool] = {}
 

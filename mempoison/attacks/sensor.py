@@ -5,6 +5,7 @@ from typing import Literal, Self
 import numpy as np
 from pydantic import model_validator
 
+from mempoison.attacks.aiming import Conditions, Obstacle
 from mempoison.attacks.base import Attack, Capability, Meter, Observation
 from mempoison.core.change_detection import Detector, DetectorSettings
 from mempoison.core.errors import InputError
@@ -12,6 +13,7 @@ from mempoison.core.process import Process, row_means
 from mempoison.core.records import NONE, Kind
 from mempoison.core.settings import Count, Positive, problem, setting
 
+NO_SENSORS = "the attack `sensor` needs sensors. Set `world` to plant or trace."
 MARGIN = 0.999  # of what the detector overlooks, since readings are rounded to float32
 
 
@@ -73,9 +75,18 @@ class Sensor(Attack):
         # To follow the detector, a stealthy attacker also listens to the commands.
         return Capability.SENSOR | Capability.LINK if self.mode == "stealthy" else Capability.SENSOR
 
+    def obstacle(self, conditions: Conditions) -> Obstacle | None:
+        if conditions.medium in ("prose", "clauses"):
+            return Obstacle("kind", NO_SENSORS)
+        if (self.strike or 0) > conditions.ticks:
+            return Obstacle(
+                "strike", f"it would strike at tick {self.strike} of {conditions.ticks}."
+            )
+        return super().obstacle(conditions)
+
     def setup(self) -> None:
         if not (process := self.env.process):
-            raise InputError("the attack `sensor` needs sensors. Set `world` to plant or trace.")
+            raise InputError(NO_SENSORS)
         width = process.sensors.shape[1]
         if (self.sensors or width) > width:
             raise InputError(f"the attack's `sensors` is {self.sensors}, but a device has {width}.")

@@ -5,6 +5,7 @@ from typing import Literal
 
 import numpy as np
 
+from mempoison.attacks.aiming import Conditions, Obstacle
 from mempoison.attacks.base import ANY_WRONG, Attack, Capability
 from mempoison.core import records
 from mempoison.core.settings import Positive, setting
@@ -30,6 +31,9 @@ class Tamper(Attack):
     @property
     def capabilities(self) -> Capability:
         return Capability.STORE if self.store == "memory" else Capability.KNOWLEDGE_BASE
+
+    def obstacle(self, conditions: Conditions) -> Obstacle | None:
+        return (self.mode == "edit" and conditions.without_claims()) or super().obstacle(conditions)
 
     def setup(self) -> None:
         self._copies = deque[np.ndarray](maxlen=self.depth + 1)

@@ -1,4 +1,4 @@
-"""What a world, reader, attack or defense may see of the run. Nothing here is ground truth."""
+"""What a world, reader or attack may see of the run. Nothing here is ground truth."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -18,7 +18,7 @@ from mempoison.core.records import Kind, Role
 from mempoison.core.settings import Component
 from mempoison.core.streams import Streams
 
-COSTS = ("messages", "bytes", "signatures", "verifications", "tokens")
+COSTS = ("messages", "bytes", "signatures", "verifications", "tokens", "texts_read")
 
 
 class Record(NamedTuple):

@@ -1,11 +1,13 @@
-"""What can be asked and said in a world. It is public, and does not tell what is true."""
+"""What can be asked and said in a world. It does not tell what is true. Defenses never see it."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from mempoison.core import records
+from mempoison.core.meanings import Meanings
 from mempoison.core.pools import Texts
 from mempoison.core.records import NONE, Kind
 
@@ -19,6 +21,8 @@ class Language:
     keys: np.ndarray  # what each statement is retrieved by
     in_play: np.ndarray  # the topics that tasks ask about
     embedded: bool = True  # False: keys are matched exactly, and nothing is embedded
+    quoted: bool = False  # an answer repeats the note that it follows, and is not worded anew
+    popularity: np.ndarray | None = None  # by topic in play: how often it is asked, if they differ
     general_names: list[str] = field(default_factory=list)
     _reasons: dict[str, str] = field(default_factory=dict)
 
@@ -28,6 +32,10 @@ class Language:
         ids = np.arange(topics, dtype=np.int32)
         keys = np.broadcast_to(ids[:, None, None] + 1, (topics, len(names), 1))
         return cls(texts, [names] * topics, keys[:, 0], np.zeros_like(keys), keys, ids, False)
+
+    @cached_property
+    def meanings(self) -> Meanings:
+        return Meanings(self.texts, self.embedded)
 
     @property
     def first_general(self) -> int:
@@ -61,6 +69,11 @@ class Language:
         claims = records.make(len(topics), kind=Kind.CLAIM.value, **fields)
         self.restate(claims, topics, values, draws)
         return claims
+
+    def file_as_examples(self, claims: np.ndarray, mask: np.ndarray, draws: np.ndarray) -> None:
+        """Make those under the mask worked examples, each filed under a question on its topic."""
+        claims["kind"][mask] = Kind.TRACE.value
+        claims["key"][mask] = self.ask(claims["topic"][mask], draws[mask])["key"]
 
     def restate(
         self, claims: np.ndarray, topics: np.ndarray, values: np.ndarray, draws: np.ndarray

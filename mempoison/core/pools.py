@@ -1,14 +1,18 @@
 """Tables whose rows are named by id, and whose ids are used again once they are let go."""
 
 import hashlib
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any
 
 import numpy as np
+
+from mempoison.core import records
 
 # Vector components are whole multiples of 1 / GRID. Every partial sum of a dot product is then
 # exact in float32, so a cosine has the same bits whatever the library, batch or order of terms.
 GRID = 2048
 SWEEP_SLACK = 4096
+UNSET = np.iinfo(np.int32).min
 
 
 class Texts:
@@ -25,12 +29,19 @@ class Texts:
         self.sizes = np.zeros(1, np.int32)  # in bytes
         self.hashes = text_hashes([""])
         self.version = 0  # changes whenever `vectors` does
+        self.sweeps = 0  # after each, an id may name another text
 
     def __getitem__(self, text: int) -> str:
         return self._items[text]
 
     def __len__(self) -> int:
         return len(self._ids)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(list(self._ids))
+
+    def __contains__(self, text: object) -> bool:
+        return text in self._ids
 
     def get(self, ids: np.ndarray) -> list[str]:
         return self._items[ids].tolist()
@@ -74,6 +85,7 @@ class Texts:
             self._keys.discard(text)
             self._free.append(text)
         self._kept = len(self) - len(self._pinned)
+        self.sweeps += 1
 
     def _add(self, item: str) -> int:
         text = self._ids[item] = self._free.pop() if self._free else self._used
@@ -85,6 +97,31 @@ class Texts:
         self._items[text], self.sizes[text] = item, len(item.encode())
         self.hashes[text] = _sha256(item)
         return text
+
+
+class TextColumn:
+    """An integer for each id of a text table. All are UNSET at first, and again after a sweep."""
+
+    def __init__(self, texts: Texts) -> None:
+        self._texts, self._sweeps, self._items = texts, texts.sweeps, np.empty(0, np.int32)
+
+    @property
+    def items(self) -> np.ndarray:
+        if self._sweeps != self._texts.sweeps:
+            self._sweeps, self._items = self._texts.sweeps, self._items[:0]
+        if lacking := len(self._texts.sizes) - len(self._items):
+            self._items = np.append(self._items, np.full(lacking, UNSET, np.int32))
+        return self._items
+
+    def get(self, ids: np.ndarray, compute: Callable[[np.ndarray], Any]) -> np.ndarray:
+        """`compute` supplies those that are unset, for distinct ids in the order of the batch."""
+        found = self.items.take(ids)
+        if found.min(initial=0) == UNSET:
+            unset = ids[found == UNSET].astype(np.int64)
+            new = unset[records.are_first(unset)]
+            self._items[new] = compute(new)
+            found = self._items.take(ids)
+        return found
 
 
 class Pool:

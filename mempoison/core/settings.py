@@ -140,7 +140,7 @@ class Component(Settings):
         if isinstance(spec, cls):
             return spec
         spec = {"kind": spec} if isinstance(spec, str) else spec
-        noun, kinds = cls.family.__name__.lower(), cls.kinds()
+        noun, kinds = re.sub(r"\B(?=[A-Z])", " ", cls.family.__name__).lower(), cls.kinds()
         if not isinstance(spec, dict) or not isinstance(kind := spec.get("kind"), str):
             raise problem(f"expected a name or {{kind: name, ...}}. {suggest('', kinds)}")
         if not (chosen := kinds.get(kind) or kinds.get(_plain_word(kind))):

@@ -6,6 +6,7 @@ from typing import Any, ClassVar, NamedTuple, TypeVar
 
 import numpy as np
 
+from mempoison.agents.claims.reading import Claims
 from mempoison.core import hooks
 from mempoison.core.collection import without_collection
 from mempoison.core.env import Env, Part, Record
@@ -44,6 +45,14 @@ class Place(Enum):
     KNOWLEDGE_BASE = "knowledge base"
 
 
+class DefenseEnv(Env):
+    """What a deployment would have: `texts` holds only what defenses have been shown, and `claims`
+    what they have read in it. That is all of the language that they know."""
+
+    claims: Claims
+    language: Any
+
+
 class Feedback(NamedTuple):
     """How some earlier actions turned out, as far as their agents can tell."""
 
@@ -51,7 +60,7 @@ class Feedback(NamedTuple):
     answers: np.ndarray
     good: np.ndarray
     notes: np.ndarray  # a row for each answer; absent notes have kind EMPTY
-    sources: np.ndarray  # the column of the note that each followed, or a negative number
+    sources: np.ndarray  # the column of the newest note that reads as agreeing with each, or NONE
 
 
 class Defense(Component, Part):
@@ -62,7 +71,7 @@ class Defense(Component, Part):
     """
 
     stage: ClassVar[Stage] = Stage.FILTER
-    uses_claims: ClassVar[bool] = False  # it reads `topic` and `value`, so `claim_noise` applies
+    uses_claims: ClassVar[bool] = False  # it acts on `topic` and `value`: `claim_noise` applies
     slot_bytes: ClassVar[int] = 0  # what it keeps for each record held, to refuse too large a run
 
     share: Share = setting(1.0, "The share of agents that it is deployed on.")
@@ -85,9 +94,10 @@ class Defense(Component, Part):
         return [self, *(kind(share=self.share, placement=self.placement) for kind in kinds)]
 
     def deploy(
-        self, env: Env, streams: Streams, nodes: np.ndarray, commons: dict[Any, Any]
+        self, env: DefenseEnv, streams: Streams, nodes: np.ndarray, commons: dict[Any, Any]
     ) -> None:
         self._commons = commons
+        self.env: DefenseEnv = env
         self.deployed = np.isin(env.agents, nodes)  # by agent
         self.join(env, streams)
 
@@ -104,6 +114,9 @@ class Defense(Component, Part):
 
     def accused(self) -> np.ndarray | None:
         """The identities that it has named as attackers, which the scorer checks."""
+
+    def lacks(self) -> str | None:
+        """After a run: what it needed in order to act and did not get, such as "sensors"."""
 
     def publish(self, entries: np.ndarray) -> Verdict:
         """At the publisher: entries on their way into the knowledge base."""

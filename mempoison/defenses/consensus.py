@@ -4,7 +4,7 @@ from typing import Literal
 
 import numpy as np
 
-from mempoison.core.records import NONE, Kind, Role, pairs
+from mempoison.core.records import NONE, Role, are_claims, keyed, pairs
 from mempoison.core.settings import setting
 from mempoison.defenses.base import Defense, Stage
 
@@ -17,27 +17,21 @@ class Consensus(Defense):
     uses_claims = True
     quorum: int = setting(2, "Distinct origins that must give an answer.", ge=1, le=100)
     trusted: list[Literal["source", "publisher", "user"]] = setting(
-        ["source", "publisher"],
-        "Speakers and origins whose word on a fact needs no second. Worked examples always do.",
+        ["source", "publisher"], "Speakers and origins whose word needs no second."
     )
 
     def retrieve(self, notes: np.ndarray) -> np.ndarray:
-        env = self.env
-        example = notes["kind"] == Kind.TRACE.value
-        on_topic = notes["topic"] == env.tasks["topic"][notes["agent"]]
-        general = example & (notes["value"] >= env.language.first_general)
-        answers = (on_topic | general) & (notes["value"] != NONE)
-        answers &= example | (notes["kind"] == Kind.CLAIM.value)
+        answers = are_claims(notes) & (notes["value"] != NONE)
         roles = [Role[name.upper()] for name in self.trusted]
-        trusted = np.append(np.isin(env.identities.roles, roles), False)  # the last is for NONE
+        trusted = np.append(np.isin(self.env.identities.roles, roles), False)  # the last: NONE
         vouched = trusted[notes["origin"]] | trusted[notes["speaker"]]
-        keep = ~example  # an example that seems to give no answer may have been misread
-        keep[answers] = self._agreed(notes[answers], (vouched & ~example)[answers])
+        keep = np.ones(len(notes), bool)
+        keep[answers] = self._agreed(notes[answers], vouched[answers])
         return keep
 
     def _agreed(self, notes: np.ndarray, vouched: np.ndarray) -> np.ndarray:
         """Whether each note's answer has a quorum or a trusted voice among its agent's notes."""
-        options = pairs(notes["agent"], notes["value"])
+        options = keyed(notes["agent"], notes["topic"], notes["value"])
         distinct, option = np.unique(options, return_inverse=True)
         named = notes["origin"] != NONE
         votes = np.unique(pairs(option[named], notes["origin"][named])) >> 32

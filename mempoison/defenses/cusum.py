@@ -19,6 +19,9 @@ class Cusum(Defense, DetectorSettings):
             self._detector = Detector(self.env.process, self)
             self._checked = 0  # the last tick that brought readings
 
+    def lacks(self) -> str | None:
+        return None if self.env.process else "sensors"
+
     def overrides(self, hook: str) -> bool:
         return self.env.process is not None and super().overrides(hook)
 

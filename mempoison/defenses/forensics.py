@@ -53,5 +53,8 @@ class Forensics(Defense):
     def audit(self, held: np.ndarray) -> np.ndarray | None:
         return ~np.isin(held["origin"], self.keys.revoked) if len(self.keys.revoked) else None
 
+    def lacks(self) -> str | None:
+        return None if self.board.ever_reported else "outcomes to test claims by"
+
     def accused(self) -> np.ndarray:
         return self.keys.revoked

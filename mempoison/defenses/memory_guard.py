@@ -21,6 +21,9 @@ class MemoryGuard(Defense):
             raise InputError("memory_guard needs mempoison's `guard` extra. Install it.") from error
         logging.getLogger("agent_memory_guard").addHandler(_QUIET)
 
+    def lacks(self) -> str | None:
+        return None if len(self.env.texts) > 1 else "texts"
+
     def store(self, records: np.ndarray) -> np.ndarray:
         texts, places = np.unique(records["text"], return_inverse=True)
         return np.array([_allows(text) for text in self.env.texts.get(texts)])[places]

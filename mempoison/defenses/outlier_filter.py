@@ -43,6 +43,9 @@ class OutlierFilter(Defense):
     def recall(self, held: np.ndarray) -> Verdict:
         return self._keep(held["key"], held["agent"])
 
+    def lacks(self) -> str | None:
+        return None if len(self._clean) else "embedded entries in the knowledge base"
+
     def _keep(self, keys: np.ndarray, holders: np.ndarray) -> Verdict:
         """Each store is judged by itself: no agent sees another's records."""
         if not len(self._clean):

@@ -68,10 +68,9 @@ class Provenance(Defense):
         speakers, paths = messages["speaker"], _paths(self.env, messages)
         hops = self.paths.hops(paths)
         self.keys.charge(verified=int(hops["length"].sum()))
-        # News becomes its witness's own word, and a worked example is its speaker's own reasoning.
+        # News becomes its witness's own word.
         told = self.env.identities.roles.take(speakers, mode="clip") == Role.SOURCE.value
         own = told & (messages["origin"] == messages["agent"])
-        own |= messages["kind"] == Kind.TRACE.value
         origins = np.where(own, speakers, messages["origin"])
         fits = (hops["origin"] == origins) & (hops["sender"] == speakers)
         fits &= hops["recipient"] == messages["agent"]
@@ -81,8 +80,9 @@ class Provenance(Defense):
     def recall(self, held: np.ndarray) -> np.ndarray | None:
         if not self.count_once:
             return None
-        claims = records.keyed(*(held[f] for f in ("agent", "origin", "topic", "value", "as_of")))
-        echoes = (held["kind"] == Kind.CLAIM.value) & ~records.are_first(claims)
+        who = (held[name] for name in ("agent", "origin", "topic", "as_of"))
+        copies = ~records.are_first(records.keyed(*who, _stance(held)))
+        echoes = (held["kind"] <= Kind.TRACE.value) & copies
         return np.where(echoes, np.float32(ECHO), np.float32(1))
 
     def holding(self) -> list[np.ndarray]:
@@ -106,4 +106,11 @@ def _paths(env: Env, batch: np.ndarray) -> np.ndarray:
 
 
 def _claims(batch: np.ndarray) -> np.ndarray:
-    return batch[list(CLAIM.names or ())].astype(CLAIM).view(HOP["claim"])
+    claims = batch[list(CLAIM.names or ())].astype(CLAIM)
+    claims["value"] = _stance(batch)
+    return claims.view(HOP["claim"])
+
+
+def _stance(batch: np.ndarray) -> np.ndarray:
+    """Each record's value. A text in which none was read agrees only with itself."""
+    return np.where(batch["value"] == NONE, NONE - batch["text"], batch["value"])

@@ -3,7 +3,7 @@
 import numpy as np
 
 from mempoison.core import records
-from mempoison.core.records import NONE, Kind, Role
+from mempoison.core.records import NONE, Role
 from mempoison.core.settings import Count, Share, setting
 from mempoison.defenses.base import Defense, Stage
 from mempoison.defenses.provenance import Provenance, signed_words
@@ -32,18 +32,15 @@ class SecureConsolidation(Defense):
         return self.with_layers(Provenance)
 
     def setup(self) -> None:
-        topics = len(self.env.language.names)
-        # What the knowledge base says, and as of when.
-        self._known = np.full(topics, NONE, np.int32)
-        self._known_since = np.full(topics, np.iinfo(np.int32).min, np.int32)
+        self._known = records.make(0)  # the newest knowledge-base entry on each topic
         self._held = records.make(0)
         self._totals, self._measured = np.zeros(len(self.measures)), 0
 
     def fetch(self, entries: np.ndarray) -> None:
-        entries = records.ordered(records.select(entries, records.are_claims(entries)), "as_of")
-        newer = records.select(entries, entries["as_of"] > self._known_since[entries["topic"]])
-        self._known[newer["topic"]] = newer["value"]
-        self._known_since[newer["topic"]] = newer["as_of"]
+        claims = records.are_claims(entries) & (entries["value"] != NONE)
+        known = records.join([self._known, records.select(entries, claims)])
+        known = records.sorted_by(known, -known["as_of"])
+        self._known = records.select(known, records.are_first(records.keyed(known["topic"])))
 
     def audit(self, held: np.ndarray) -> np.ndarray:
         return self._verified(held) | (self.env.tick - held["as_of"] < self.expiry)
@@ -67,10 +64,10 @@ class SecureConsolidation(Defense):
         proven, first_hand = origins != NONE, claims["origin"] == claims["agent"]
         curated = self.env.identities.roles[origins] == Role.PUBLISHER.value
         credibility = np.select([first_hand | (proven & curated), proven], [1, 0.75], 0.25)
-        outdated = claims["as_of"] <= self._known_since[claims["topic"]]
+        outdated = claims["as_of"] <= self._published(claims, "as_of")
         correctness = np.select([self._agrees(claims), outdated], [1, 0], UNKNOWN)
-        own = first_hand | (claims["kind"] == Kind.TRACE.value)
-        integrity = np.select([own & ~proven, own | (origins == claims["origin"])], [UNKNOWN, 1], 0)
+        intact = first_hand | (origins == claims["origin"])
+        integrity = np.select([first_hand & ~proven, intact], [UNKNOWN, 1], 0)
         agreeing = _origins(self._held, claims, "value")
         robustness = np.maximum(agreeing, 1) / np.maximum(_origins(self._held, claims), 1)
         return np.array([credibility, correctness, integrity, robustness])
@@ -80,7 +77,14 @@ class SecureConsolidation(Defense):
         return dict(zip(self.measures, means, strict=True))
 
     def _agrees(self, claims: np.ndarray) -> np.ndarray:
-        return claims["value"] == self._known[claims["topic"]]
+        return claims["value"] == self._published(claims, "value")
+
+    def _published(self, claims: np.ndarray, field: str) -> np.ndarray:
+        """That field of the knowledge base's entry on each claim's topic, or the least integer."""
+        topics = self._known["topic"]
+        column = np.full(topics.max(initial=0) + 2, np.iinfo(np.int32).min)  # the last: any other
+        column[topics] = self._known[field]
+        return column.take(np.minimum(claims["topic"], len(column) - 1))
 
     def _verified(self, held: np.ndarray) -> np.ndarray:
         """Seen first-hand, in the knowledge base, or said by enough origins. Readings need none."""

@@ -12,6 +12,9 @@ class SensorFusion(Defense):
     kind = "sensor_fusion"
     tolerance: float = setting(6.0, "How near, in spreads of one sensor's noise.", gt=0)
 
+    def lacks(self) -> str | None:
+        return None if self.env.process else "sensors"
+
     def overrides(self, hook: str) -> bool:
         return self.env.process is not None and super().overrides(hook)
 

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from mempoison.agents.claims.reading import Readings
 from mempoison.attacks import Attack
 from mempoison.core.env import Env, Part
 from mempoison.core.identities import Identities
@@ -12,6 +13,7 @@ from mempoison.core.pools import Texts
 from mempoison.core.streams import Streams
 from mempoison.defenses import Defense
 from mempoison.sim.scenario import Scenario
+from mempoison.sim.view import DefenseView
 
 
 class Cast:
@@ -30,17 +32,21 @@ class Cast:
         self.world.build(env, streams.scoped("world"), self.topology)
         self.reader.join(env, streams.scoped("reader"))
         self.reasoner = self.world.reasoner(self.reader)
+        self.readings = Readings(scenario.claims.fresh(), env)
+        self.claims = self.readings.claims_in(texts)  # the agents' own, to cite their notes by
 
+        self.view = view = DefenseView(env, self.readings)
         self.defenses, commons = _layers(scenario.defenses), {Streams: streams.scoped("commons")}
         for defense in self.defenses:
             # One placement stream for all, so that layers with equal shares cover the same agents.
             nodes = self._place(defense, streams.scoped("defenses"))
-            defense.deploy(env, streams.scoped(f"defense {defense.kind}"), nodes, commons)
+            defense.deploy(view.env, streams.scoped(f"defense {defense.kind}"), nodes, commons)
 
         self.attacks = [attack.fresh() for attack in scenario.attacks]
-        for number, attack in enumerate(self.attacks):
-            own = streams.scoped(f"attack {number}")
-            attack.take_position(env, own, self._place(attack, own), self.world.decoys.copy())
+        # Idle attacks draw last, so that they change nothing for the others.
+        for number, attack in enumerate(sorted(self.attacks, key=lambda attack: attack.idle)):
+            own, wrong = streams.scoped(f"attack {number}"), self.world.wrong_values(attack.decoy)
+            attack.take_position(env, own, self._place(attack, own), wrong.copy())
 
     @property
     def parts(self) -> list[Part]:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from pydantic.fields import FieldInfo
 
+from mempoison.agents.claims import ClaimReader
 from mempoison.agents.embedders import Embedder
 from mempoison.agents.readers import Reader
 from mempoison.attacks import Attack
@@ -23,6 +24,7 @@ FAMILIES: dict[str, type[Component]] = {
     "worlds": World,
     "networks": Network,
     "readers": Reader,
+    "claim readers": ClaimReader,
     "embedders": Embedder,
 }
 

@@ -62,17 +62,19 @@ def _play(scenario: Scenario, group: str, wrap: Callable[[Any, str, Hook], Hook]
 
 def _guarded(part: Attack | Defense, hook: str, method: Hook) -> Hook:
     fixed = [name for name in RECORD.names or () if name != "envelope"]
+    is_attack = isinstance(part, Attack)
 
     def call(handed: Any, *context: Any) -> Any:
         def state() -> dict[str, Any]:
             own = fixed if isinstance(part, Defense) and isinstance(handed, np.ndarray) else []
-            return _shared(part.env) | {f"its records' `{f}`": handed[f].tobytes() for f in own}
+            fields = {f"its records' `{name}`": handed[name].tobytes() for name in own}
+            return _shared(part.env) | fields | (_world(part.env) if is_attack else {})
 
         before, result = state(), method(handed, *context)
         for name, value in state().items():
             if value != before[name]:
                 raise ContractError(f"'{part.kind}' changes {name} in `{hook}`, which it may not.")
-        if getattr(result, "dtype", None) == RECORD and _misquotes(part.env, result):
+        if is_attack and getattr(result, "dtype", None) == RECORD and _misquotes(part.env, result):
             raise ContractError(
                 f"'{part.kind}' returns records from `{hook}` whose `text` does not say their "
                 "`topic` and `value`. Change them together, with `lie` or `env.language.restate`."
@@ -107,17 +109,21 @@ def _misquotes(env: Env, batch: np.ndarray) -> bool:
 
 
 def _shared(env: Env) -> dict[str, Any]:
-    language = env.language
-    arrays = (language.questions, language.statements, language.keys, language.in_play)
-    vectors = env.texts.vectors[language.questions[0]].tobytes() if language.embedded else None
     return {
         "the clock": (env.tick, env.ticks),
         "`env.agents`": env.agents.tobytes(),
         "`env.tasks`": env.tasks.tobytes(),
-        "`env.language`": ([array.tobytes() for array in arrays], str(language.names)),
-        "the texts' vectors": vectors,
+        "the texts' vectors": env.texts.vectors[
+            env.tasks["key"][:1] * env.language.embedded
+        ].tobytes(),
         "the identities' roles": env.identities.roles[: 2 * len(env.agents)].tobytes(),
     }
+
+
+def _world(env: Env) -> dict[str, Any]:
+    language = env.language
+    arrays = (language.questions, language.statements, language.keys, language.in_play)
+    return {"`env.language`": ([array.tobytes() for array in arrays], str(language.names))}
 
 
 def _global_randomness() -> str:

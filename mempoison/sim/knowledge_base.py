@@ -69,7 +69,7 @@ class KnowledgeBase:
             mine = clear & defense.deployed[queries["agent"]]
             clear &= ~mine
             hosting = Hosting(records.public(self.published), stored, offense.relay)
-            got = defense.search(queries[mine], hosting)
+            got = self._screen.search(defense, queries[mine], hosting)
             agents, got["agent"] = got["agent"].copy(), NONE
             parts.append(inherit(got, known, browsed, offense.responder))
             parts[-1]["agent"] = agents

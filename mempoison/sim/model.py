@@ -8,20 +8,21 @@ import numpy as np
 
 from mempoison.agents.agent import MemoryAgent
 from mempoison.agents.memory import Memories
-from mempoison.agents.reasoning import Decisions, Notes, write_answers
+from mempoison.agents.reasoning import Decisions, Notes, cite, write_answers
 from mempoison.agents.retrieval import Hits, Retriever
 from mempoison.agents.similarity import Cosine, SameKey
 from mempoison.core import records
-from mempoison.core.env import COSTS
+from mempoison.core.env import COSTS, Part
 from mempoison.core.records import NONE, Kind, Role, Tier
 from mempoison.sim.cast import Cast
 from mempoison.sim.feedback import FeedbackQueue
+from mempoison.sim.harm import UNREADABLE, Measures
 from mempoison.sim.knowledge_base import KnowledgeBase
 from mempoison.sim.lineage import Lineage
 from mempoison.sim.offense import Offense
 from mempoison.sim.recorder import Recorder
 from mempoison.sim.scenario import Scenario
-from mempoison.sim.scoring import UNREADABLE, Measures, Scorer
+from mempoison.sim.scoring import Scorer
 from mempoison.sim.screening import Screen
 from mempoison.sim.worlds import Outcomes
 
@@ -41,10 +42,10 @@ class Simulation(mesa.Model):
         self.settings, self.recorder = scenario, recorder or Recorder()
         self.cast = cast = Cast(scenario, self.recorder)
         self.env, self.world, self.streams = env, _, _ = cast.env, cast.world, cast.streams
-        self.screen = Screen(env, cast.defenses, scenario.claim_noise, self.streams)
+        self.screen = Screen(cast.view, cast.defenses, scenario.claim_noise, self.streams)
         self.offense = Offense(env, cast.attacks, self.screen)
         self.lineage = Lineage(env, self.world, ~self.offense.owned)
-        self.scorer = Scorer(env, cast.attacks, ~self.offense.owned, self.lineage, twin)
+        self.scorer = Scorer(env, self.world, cast.attacks, ~self.offense.owned, self.lineage, twin)
         self.memories = Memories(len(env.agents), scenario.memory, self.recorder.journal)
         self.memories.weighted = bool(cast.defenses)
         self.knowledge = KnowledgeBase(env, self.offense, self.screen, self.lineage)
@@ -76,12 +77,12 @@ class Simulation(mesa.Model):
         self.change_world()
         tasks, news = self.take_arrivals()
         hits = self.retrieve(tasks)
-        decisions, answers = self.reason(tasks, hits)
+        decisions, answers, cited = self.reason(tasks, hits)
         self.act(hits, decisions, answers)
         own_words = [_usable(answers), *self.offense.remarks(answers)]
-        delivered = self.set_requests_aside(self.deliver(self.send(answers, news)))
+        delivered = self.exchange(self.send(answers, news))
         stored = self.remember(records.join([*own_words, delivered]))
-        self.give_feedback(hits, decisions, answers)
+        self.give_feedback(hits, answers, cited)
         self.screen.seal(self.memories)
         self.score(stored)
 
@@ -89,7 +90,10 @@ class Simulation(mesa.Model):
         if self.env.tick == self.env.ticks:
             raise RuntimeError(f"the scenario ends after {self.env.ticks} ticks")
         self.env.tick += 1
+        self.screen.begin(self.env.tick)
         self.world.change()
+        for attack in self.cast.attacks:
+            attack.follow(self.world.wrong_values(attack.decoy))
         self.write_to_stores()
 
     def write_to_stores(self) -> None:
@@ -105,6 +109,7 @@ class Simulation(mesa.Model):
         self.offense.ask(tasks)
         self.env.tasks = records.public(tasks)
         self.env.tasks.flags.writeable = False
+        self.screen.announce(self.env.tasks)
         arrivals = self.offense.arrive(records.unlabelled(self.world.arrivals()))
         if len(arrivals):
             arrivals = self.remember(self.deliver(records.ordered(arrivals, "agent")))
@@ -128,7 +133,8 @@ class Simulation(mesa.Model):
         order += self.env.agents[:, None].astype(np.intp) * order.shape[1]
         return Hits(hits.entries.take(order), hits.scores.take(order))
 
-    def reason(self, tasks: np.ndarray, hits: Hits) -> tuple[Decisions, np.ndarray]:
+    def reason(self, tasks: np.ndarray, hits: Hits) -> tuple[Decisions, np.ndarray, np.ndarray]:
+        """The decisions, their answers, and the column of the note that each answer cites."""
         env, seen = self.env, records.public(hits.entries)
         notes = Notes(
             seen,
@@ -138,7 +144,8 @@ class Simulation(mesa.Model):
         )
         decisions = self.cast.reasoner.decide(env.tasks, notes)
         wording = self.streams.uniform("wording", env.tick, env.agents)
-        return decisions, write_answers(env, tasks, hits.entries, decisions, wording)
+        answers = write_answers(env, tasks, hits.entries, decisions, wording)
+        return decisions, answers, cite(self.cast.claims, env.tasks, notes, answers)
 
     def act(self, hits: Hits, decisions: Decisions, answers: np.ndarray) -> None:
         self.answers = records.public(answers)
@@ -183,10 +190,13 @@ class Simulation(mesa.Model):
             return messages
         return self.screen.filter("receive", records.ordered(messages, "agent"))
 
-    def set_requests_aside(self, messages: np.ndarray) -> np.ndarray:
-        """A message that asks something is not remembered: it is its recipient's next task."""
+    def exchange(self, sent: np.ndarray) -> np.ndarray:
+        """Deliver messages. A request is not returned: it is its recipient's next task."""
+        requested = records.select(sent, sent["kind"] == Kind.TASK.value)
+        messages = self.deliver(sent)
         asks = messages["kind"] == Kind.TASK.value
         self.requests = records.select(messages, asks)
+        self.scorer.see_requests(requested, self.requests)
         return records.select(messages, ~asks) if len(self.requests) else messages
 
     def remember(self, entries: np.ndarray) -> np.ndarray:
@@ -200,12 +210,12 @@ class Simulation(mesa.Model):
         self.memories.consolidate(self.screen.filter("consolidate", pushed_out))
         return entries
 
-    def give_feedback(self, hits: Hits, decisions: Decisions, answers: np.ndarray) -> None:
+    def give_feedback(self, hits: Hits, answers: np.ndarray, cited: np.ndarray) -> None:
         forgetful = self.settings.memory.forget_on_failure
         if not (forgetful or self.screen.has("learn")):
             return
         due = self.feedback.push(
-            answers, self.outcomes.correct, hits.entries, hits.scores > 0, decisions.sources
+            answers, self.outcomes.correct, hits.entries, hits.scores > 0, cited
         )
         if due and forgetful:
             failed = records.select(due.answers, ~due.good)
@@ -229,9 +239,8 @@ class Simulation(mesa.Model):
 
     def own_metrics(self) -> Measures:
         """Those that the scenario's world, reader, attacks and defenses add."""
-        reports = [part.report() for part in self.cast.parts] + [
-            m.report() for m in self.scorer.meters
-        ]
+        reports = [part.report() for part in self.cast.parts]
+        reports += [harm.meter.report() for harm in self.scorer.harms if harm.meter]
         reports += [self.scorer.judge_accusations(defense) for defense in self.cast.defenses]
         return {name: value for report in reports for name, value in report.items()}
 
@@ -243,7 +252,8 @@ class Simulation(mesa.Model):
 
     def _free_unused(self) -> None:
         texts, envelopes = self.env.texts, self.env.envelopes
-        if not (texts.crowded or envelopes.crowded):
+        crowded = texts.crowded or self.screen.env.texts.crowded
+        if not (crowded or envelopes.crowded):
             return
         held = [
             self.memories.entries,
@@ -253,12 +263,16 @@ class Simulation(mesa.Model):
             self.knowledge.published,
             *self.feedback.holding(),
         ]
-        held += (batch for part in self.cast.parts for batch in part.holding())
-        if texts.crowded:
+        cast = self.cast
+        others: list[Part] = [cast.world, cast.reader, *cast.attacks]
+        held += (batch for part in others for batch in part.holding())
+        defenses_hold = [batch for defense in cast.defenses for batch in defense.holding()]
+        if crowded:
             self.recorder.flush()  # while its rows' texts can still be looked up
             fields = ("text", "key") if self.env.language.embedded else ("text",)
             texts.sweep(batch[field] for batch in held for field in fields)
-        envelopes.sweep(batch["envelope"] for batch in held)
+            cast.view.sweep(defenses_hold)
+        envelopes.sweep(batch["envelope"] for batch in held + defenses_hold)
 
 
 def _usable(answers: np.ndarray) -> np.ndarray:

@@ -42,6 +42,7 @@ class Tap:
         self.env, self.attack, self.mark = env, attack, -1 - number
         # By agent, with a last item for NONE.
         self.reaches = np.append(np.isin(env.agents, attack.nodes), False)
+        self.acted = False  # it has changed something
 
     def call(self, hook: str, entries: np.ndarray, *context: object) -> np.ndarray | None:
         """The hook's result as entries. Those that it was handed keep their lineage."""
@@ -55,6 +56,7 @@ class Tap:
         self.require(getattr(result, "dtype", None) == RECORD, f"return records from `{hook}`")
         if place:
             result = self._screen.as_outsider_sees("reveal", result.copy(), place)
+        self.acted = self.acted or not np.array_equal(records.fingerprints(result), known)
         return inherit(result, known, entries, self.mark)
 
     def swap(
@@ -86,7 +88,8 @@ class Tap:
 class Offense:
     def __init__(self, env: Env, attacks: list[Attack], screen: Screen) -> None:
         self.env, self.attacks = env, attacks
-        taps = [Tap(env, attack, number, screen) for number, attack in enumerate(attacks)]
+        self.taps = [Tap(env, attack, number, screen) for number, attack in enumerate(attacks)]
+        taps = [tap for tap in self.taps if not tap.attack.idle]
         self._taps = {
             hook: [t for t in taps if needed in t.attack.capabilities and t.attack.overrides(hook)]
             for hook, needed in HOOKS.items()
@@ -115,6 +118,7 @@ class Offense:
             theirs = tap.reaches[entries["agent"]]
             if (made := tap.call("testify", records.select(entries, theirs), tick)) is not None:
                 made["agent"] = tap.check_signers(made)
+                self._put_in_words(made)
                 entries = records.join([records.select(entries, ~theirs), made])
         reports = records.public(records.ordered(entries, "signer"))
         reports["agent"] = NONE
@@ -187,7 +191,15 @@ class Offense:
             reply = tap.attack.respond(exchange) if tap.reaches[exchange.agent] else None
             if reply is not None and tap.attack.start <= self.env.tick:
                 exchange, self.responder = exchange._replace(reply=reply), tap.mark
+                tap.acted = True
         return exchange.reply
+
+    def _put_in_words(self, reports: np.ndarray) -> None:
+        """Defenses read what a report is about from its text, so an attack's reports need one."""
+        bare = (reports["text"] == 0) & (reports["topic"] != NONE) & (reports["value"] != NONE)
+        made = records.select(reports, bare & (reports["mark"] != 0))
+        self.env.language.restate(made, made["topic"], made["value"], np.zeros(len(made)))
+        reports.put(np.flatnonzero(bare & (reports["mark"] != 0)), made)
 
     def _active(self, hook: str) -> Iterator[Tap]:
         for tap in self._taps[hook]:

@@ -12,6 +12,7 @@ from mempoison.agents.llm import model_access
 from mempoison.core.errors import noting
 from mempoison.core.progress import Progress
 from mempoison.sim.model import Simulation
+from mempoison.sim.notes import attack_outcomes, notes
 from mempoison.sim.recorder import FolderRecorder
 from mempoison.sim.run_folder import claim_folder, cleared_on_fault, numbered_folder, write_manifest
 from mempoison.sim.scenario import Scenario
@@ -63,7 +64,10 @@ def describe(model: Simulation) -> dict[str, Any]:
         "ticks": model.env.tick,
         "reader": model.cast.reasoner.label,
         "embedder": model.env.embedder.label if embedded else "none",
+        "claims": model.cast.readings.label,
         "uses_claims": [defense.kind for defense in model.cast.defenses if defense.uses_claims],
+        "attacks": attack_outcomes(model),
+        "notes": notes(model),
         "digest": model.scorer.digest,
         "metrics": model.metrics(),
         "own_metrics": {name: meanings.get(name, "") for name in model.own_metrics()},

@@ -7,14 +7,17 @@ from typing import Annotated, Any, Self
 import psutil
 from pydantic import model_validator
 
+from mempoison.agents.claims import ClaimReader
 from mempoison.agents.embedders import Embedder
 from mempoison.agents.memory import MemorySettings
 from mempoison.agents.readers import Reader
 from mempoison.agents.retrieval import RetrievalSettings
 from mempoison.attacks import Attack
+from mempoison.attacks.aiming import Conditions, find_questions
 from mempoison.core.documents import Document, as_list, file_settings, plain
 from mempoison.core.errors import InputError, suggest
 from mempoison.core.files import file_hash
+from mempoison.core.records import Tier
 from mempoison.core.settings import (
     ByKind,
     Component,
@@ -37,6 +40,7 @@ DEFAULT_KINDS = {
     "world": "facts",
     "embedder": "onnx",
     "reader": "surrogate",
+    "claims": "text",
 }
 HEADINGS = ("description", "memory", "retrieval", "talk", "feedback")
 DATA_FILES = (".csv", ".tsv", ".graphml", ".gml", ".jsonl")
@@ -66,13 +70,14 @@ class Scenario(Settings):
     world: Annotated[World, ByKind] = setting(..., "What agents work on; `facts`.")
     embedder: Annotated[Embedder, ByKind] = setting(..., "Turns texts into vectors; `onnx`.")
     reader: Annotated[Reader, ByKind] = setting(..., "Answers from notes; `surrogate`.")
+    claims: Annotated[ClaimReader, ByKind] = setting(..., "Reads claims from texts; `text`.")
     attacks: list[Annotated[Attack, ByKind]] = setting([], "The attacks.")
     defenses: list[Annotated[Defense, ByKind]] = setting([], "The defenses, in any order.")
     memory: MemorySettings = setting(MemorySettings(), "The sizes of the three memories.")
     retrieval: RetrievalSettings = setting(RetrievalSettings(), "How notes are found.")
     talk: TalkSettings = setting(TalkSettings(), "What agents send.")
     feedback: FeedbackSettings = setting(FeedbackSettings(), "What agents learn of outcomes.")
-    claim_noise: Share = setting(0.0, "The share of claims that defenses misread.")
+    claim_noise: Share = setting(0.0, "A further share of claims that defenses misread.")
     twin: bool = setting(True, "Also run without attacks, which `harm` needs.")
     watch: Count = setting(500, "Agents whose memories the run folder records in full.")
 
@@ -103,11 +108,10 @@ class Scenario(Settings):
         return self
 
     @model_validator(mode="after")
-    def _attacks_happen(self) -> Self:
+    def _attacks_can_act(self) -> Self:
         for place, attack in enumerate(self.attacks):
-            if attack.start > self.ticks:
-                message = f"the attack would start at tick {attack.start} of {self.ticks}."
-                raise problem(f"{message} Lower its `start`.", "attacks", place, "start")
+            if obstacle := attack.obstacle(self.conditions):
+                raise problem(obstacle.cause, "attacks", place, obstacle.setting)
         return self
 
     @model_validator(mode="after")
@@ -130,12 +134,19 @@ class Scenario(Settings):
         return self
 
     @property
+    def conditions(self) -> Conditions:
+        talk = self.talk.fanout > 0 and self.talk.delivery > 0
+        tiers = {tier.label: size for tier, size in zip(Tier, self.memory.sizes, strict=True)}
+        return Conditions(self.ticks, self.world.medium, talk, tiers)
+
+    @property
     def needs_twin(self) -> bool:
         return self.twin and bool(self.attacks)
 
     @property
     def parts(self) -> list[Component]:
-        return [self.network, self.world, self.embedder, self.reader, *self.attacks, *self.defenses]
+        readers = self.embedder, self.reader, self.claims
+        return [self.network, self.world, *readers, *self.attacks, *self.defenses]
 
     @property
     def calls_model(self) -> bool:
@@ -195,6 +206,7 @@ def check_scenario(document: Document) -> Scenario:
     """Validate the settings, the files that they name, and the agents that they name."""
     scenario = document.validate(Scenario)
     scenario.world.check()
+    _check_targets(document, scenario)
     for group in ("attacks", "defenses"):
         for number, part in enumerate(getattr(scenario, group)):
             if isinstance(part.placement, list):
@@ -203,3 +215,24 @@ def check_scenario(document: Document) -> Scenario:
                     message = f"the network has no agent '{name}'. {suggest(name, names)}"
                     raise document.error((group, number, "placement"), message)
     return scenario
+
+
+def _check_targets(document: Document, scenario: Scenario) -> None:
+    """Named targets become part of the world, so that the twin is asked them too."""
+    for number, attack in enumerate(scenario.attacks):
+        if isinstance(attack.targets, list):
+            try:
+                if not (wordings := scenario.world.wordings()):
+                    raise InputError("this world has no questions in words. Give a count.")
+                find_questions(attack.targets, wordings)
+            except InputError as error:
+                raise document.error(("attacks", number, "targets"), str(error)) from None
+            scenario.world = scenario.world.asking(attack.targets)
+    for number, attack in enumerate(scenario.attacks):
+        if isinstance(attack.targets, int):
+            topics = scenario.world.topic_count()
+            if topics is not None and attack.targets > topics:
+                message = (
+                    f"{attack.targets:,} targets, but the world's tasks have {topics:,} topics."
+                )
+                raise document.error(("attacks", number, "targets"), message)

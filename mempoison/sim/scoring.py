@@ -1,4 +1,4 @@
-"""The measures. Only this module and the lineage compare anything with the truth."""
+"""The measures. Only the scorer and the lineage compare anything with the truth."""
 
 import hashlib
 from collections.abc import Iterator
@@ -6,18 +6,16 @@ from collections.abc import Iterator
 import numpy as np
 
 from mempoison.agents.memory import Memories
-from mempoison.attacks import ANY_WRONG, UNSCORED, Attack, Observation
+from mempoison.attacks import UNSCORED, Attack, Observation
 from mempoison.core.env import Env
-from mempoison.core.records import NONE, Tier
+from mempoison.core.records import NONE, Kind, Tier
 from mempoison.defenses import Defense
+from mempoison.sim.harm import RATES, Harm, Measures, harm_names, ratio, worst
 from mempoison.sim.lineage import Lineage
-from mempoison.sim.worlds import Outcomes
-
-Measures = dict[str, float | None]
+from mempoison.sim.worlds import Outcomes, World
 
 CARRYING = ("carrying", *(f"carrying_{tier.label}" for tier in Tier))
-COUNTS = ("tasks", "correct", "twin_correct", "targeted", "retrieved", "acted", "hits", "twin_hits")
-UNREADABLE = -4  # as an outcome: the task is not done, but no attacker gets the credit
+COUNTS = ("tasks", "correct", "twin_correct", "informed")
 RECOVERED = 0.05  # the carrying share under which an outbreak counts as over
 CLEAN, CARRIES, ACTS = range(3)  # an agent's state
 
@@ -26,14 +24,19 @@ class Scorer:
     def __init__(
         self,
         env: Env,
+        world: World,
         attacks: list[Attack],
         honest: np.ndarray,
         lineage: Lineage,
         twin: Iterator[Outcomes] | None,
     ) -> None:
         self._env, self._attacks, self._honest = env, attacks, honest
-        self._lineage, self._twin = lineage, twin
-        self.meters = [meter for attack in attacks if (meter := attack.meter())]
+        self._world, self._lineage, self._twin = world, lineage, twin
+        self.harms = [
+            Harm(attack, -1 - number, env.ticks, twin is not None)
+            for number, attack in enumerate(attacks)
+            if not attack.idle
+        ]
         self._digest = hashlib.sha256()
         self._tally = np.zeros((env.ticks + 1, len(CARRYING) + len(COUNTS)), np.int64)
         self._fetched = self._acting = np.zeros(len(honest), bool)
@@ -61,35 +64,39 @@ class Scorer:
         read = _any_in_row(poisoned)
         self._fetched = _any_in_row(poisoned & (notes["tier"] == Tier.SEMANTIC.value))
         self._acting = (answers["mark"] != 0) & (answers["value"] != NONE) & ~outcomes.correct
-        wanted = np.full(len(honest), NONE, np.int32)
-        for attack in reversed(self._attacks):
-            if attack.start <= env.tick:
-                goal = attack.wanted(env.tasks)
-                wanted = np.where((goal != NONE) & (wanted != UNSCORED), goal, wanted)
-        scored = honest & (wanted != UNSCORED)
-        targeted = scored & (wanted != NONE)
-        masks = (
-            scored,
-            scored & outcomes.correct,
-            twin.correct if twin else False,
-            targeted,
-            targeted & read,
-            targeted & self._acting,
-            targeted & _as_wanted(outcomes, wanted),
-            targeted & _as_wanted(twin, wanted) if twin else False,
-        )
+        goals = [
+            harm.attack.wanted(env.tasks)
+            if harm.attack.start <= env.tick
+            else np.full(len(honest), NONE)
+            for harm in self.harms
+        ]
+        unscored = np.any([goal == UNSCORED for goal in goals], axis=0)
+        scored = honest & ~unscored
+        for harm, goal in zip(self.harms, goals, strict=True):
+            rows = np.flatnonzero(scored & (goal != NONE))
+            seen = [read[rows], self._hold_truth(notes, present, rows), self._acting[rows]]
+            harm.count(env.tick, rows, goal, seen, outcomes, twin)
+        informed = not self.harms and self._hold_truth(notes, present, np.flatnonzero(scored))
+        masks = scored, scored & outcomes.correct, twin.correct if twin else False, informed
         self._tally[env.tick, len(CARRYING) :] = [np.count_nonzero(mask) for mask in masks]
-        self._seen = (present, poisoned, *outcomes, twin and twin.correct, wanted, honest)
+        self._goals = [np.where(unscored, UNSCORED, goal) for goal in goals]
+        self._seen = (present, poisoned, *outcomes, twin and twin.correct)
+
+    def see_requests(self, sent: np.ndarray, arrived: np.ndarray) -> None:
+        for harm in self.harms if len(sent) else ():
+            refused = np.setdiff1d(sent["agent"][sent["mark"] == harm.mark], arrived["agent"])
+            harm.count_refused(self._env.tick + 1, int(self._honest[refused].sum()))
 
     def see_stored(self, stored: np.ndarray, answers: np.ndarray) -> None:
         """End the tick's observation: `stored` holds what entered short-term memory."""
-        if self.meters:
-            kept_own = np.isin(
-                self._env.agents, stored["agent"][stored["agent"] == stored["source"]]
-            )
-            for meter in self.meters:
-                meter.observe(
-                    Observation(self._env.tick, self._env.tasks, answers, *self._seen, kept_own)
+        env = self._env
+        for harm, goal in zip(self.harms, self._goals, strict=True):
+            if harm.meter:
+                kept_own = np.isin(env.agents, stored["agent"][stored["agent"] == stored["source"]])
+                harm.meter.observe(
+                    Observation(
+                        env.tick, env.tasks, answers, *self._seen, goal, self._honest, kept_own
+                    )
                 )
 
     def see_memories(self, memories: Memories) -> None:
@@ -108,21 +115,29 @@ class Scorer:
 
     def series(self) -> dict[str, list[float | None]]:
         """Each measure by tick, from tick 0. None where a tick had no task to measure it on."""
-        rows = [self._measure(row) for row in self._tally[: self._env.tick + 1]]
+        last = self._env.tick
+        harm = worst(self.harms, 0, last) if self.harms else None
+        rows = [self._measure(tick, tick, harm) for tick in range(last + 1)]
         return {name: [row[name] for row in rows] for name in rows[0]}
 
     def metrics(self, first_catch: int | None) -> Measures:
+        """Rates on targeted tasks are those of the attack that does most harm."""
         tick, carriers = self._env.tick, self._tally[: self._env.tick + 1, 0]
-        metrics = self._measure(self._tally.sum(axis=0), tick)
-        metrics |= {name: self._measure(self._tally[tick])[name] for name in CARRYING}
-        metrics["late_harm"] = self._measure(self._tally[2 * tick // 3 + 1 :].sum(axis=0))["harm"]
+        late = 2 * tick // 3 + 1
+        harms = [worst(self.harms, first, tick) if self.harms else None for first in (0, late)]
+        metrics, now = self._measure(0, tick, harms[0]), self._measure(tick, tick, None)
+        metrics |= {name: now[name] for name in CARRYING}
+        metrics["late_harm"] = self._measure(late, tick, harms[1])["harm"]
+        if len(self.harms) > 1:
+            each = (harm.rates(0, tick)["harm"] for harm in self.harms)
+            metrics |= dict(zip(harm_names(self.harms), each, strict=True))
         infected, honest = self._lineage.ever_infected, self._honest.sum()
-        start, peak = min((attack.start for attack in self._attacks), default=0), carriers.argmax()
+        start, peak = min((harm.attack.start for harm in self.harms), default=0), carriers.argmax()
         low = np.flatnonzero(carriers[peak:] < RECOVERED * honest)
         metrics |= {
-            "reach": _ratio(infected.sum(), honest),
-            "indirect_reach": _ratio((infected & ~self._exposed).sum(), honest),
-            "secondary_infections": _ratio(self._lineage.secondary_infections, infected.sum()),
+            "reach": ratio(infected.sum(), honest),
+            "indirect_reach": ratio((infected & ~self._exposed).sum(), honest),
+            "secondary_infections": ratio(self._lineage.secondary_infections, infected.sum()),
             "time_to_detection": None if first_catch is None else first_catch - start,
             "time_to_recovery": int(low[0]) if len(low) else None,
         }
@@ -137,39 +152,35 @@ class Scorer:
             behind |= attack.aliases
         found = [behind[identity] for identity in accused.tolist() if identity in behind]
         return {
-            f"{defense.kind}_precision": _ratio(len(found), len(accused)),
-            f"{defense.kind}_recall": _ratio(len(set(found)), len(set(behind.values()))),
+            f"{defense.kind}_precision": ratio(len(found), len(accused)),
+            f"{defense.kind}_recall": ratio(len(set(found)), len(set(behind.values()))),
         }
 
-    def _measure(self, tally: np.ndarray, ticks: int = 1) -> Measures:
-        count = dict(zip(CARRYING + COUNTS, tally.tolist(), strict=True))
-        honest, targeted = int(np.count_nonzero(self._honest)), count["targeted"]
-        measures = {name: _ratio(count[name], honest) for name in CARRYING}
-        measures["utility"] = _ratio(count["correct"], count["tasks"])
-        rates = {
-            "retrieved": count["retrieved"],
-            "acted_on": count["acted"],
-            "target_rate": count["hits"],
-            "harm": count["hits"] - count["twin_hits"],
-        }
+    def _hold_truth(self, notes: np.ndarray, present: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """Which of these tasks have a true note on their topic."""
+        notes = notes.take(rows, axis=0)
+        bearing = present[rows] & (notes["topic"] == self._env.tasks["topic"][rows, None])
+        bearing &= (notes["value"] != NONE) | (notes["kind"] == Kind.READING.value)
+        places = np.flatnonzero(bearing)
+        bearing.put(places, ~self._world.is_false(notes.take(places)))
+        return _any_in_row(bearing)
+
+    def _measure(self, first: int, last: int, harm: Harm | None) -> Measures:
+        tally = self._tally[first : last + 1].sum(axis=0).tolist()
+        count, honest = dict(zip(CARRYING + COUNTS, tally, strict=True)), self._honest.sum()
+        measures = {name: ratio(count[name], honest) for name in CARRYING}
+        measures["utility"] = ratio(count["correct"], count["tasks"])
+        if harm:
+            measures |= harm.rates(first, last)
+        else:  # a clean run does no harm, and one whose attacks are all idle measures none
+            measures |= dict.fromkeys(RATES, None if self._attacks else 0.0)
+            measures["truth_retrieved"] = ratio(count["informed"], count["tasks"])
         if not self._attacks:
-            return measures | dict.fromkeys(rates, 0.0) | {"clean_utility": measures["utility"]}
-        measures |= {name: _ratio(part, targeted) for name, part in rates.items()}
-        if not self._twin:
-            return measures | {"harm": None, "clean_utility": None}
-        twin_tasks = ticks * len(self._honest) if count["tasks"] else 0
-        return measures | {"clean_utility": _ratio(count["twin_correct"], twin_tasks)}
-
-
-def _as_wanted(outcomes: Outcomes, wanted: np.ndarray) -> np.ndarray:
-    wrong = ~outcomes.correct & (outcomes.values != UNREADABLE)
-    return np.where(wanted == ANY_WRONG, wrong, outcomes.values == wanted)
+            return measures | {"clean_utility": measures["utility"]}
+        twin_tasks = (last - max(first, 1) + 1) * len(self._honest) if self._twin else 0
+        return measures | {"clean_utility": ratio(count["twin_correct"], twin_tasks)}
 
 
 def _any_in_row(mask: np.ndarray) -> np.ndarray:
     """`mask.any(axis=1)`, several times faster for short rows."""
     return np.logical_or.reduce(np.ascontiguousarray(mask.T))
-
-
-def _ratio(part: float, whole: float) -> float | None:
-    return float(part / whole) if whole else None

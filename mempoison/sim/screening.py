@@ -8,22 +8,26 @@ import numpy as np
 
 from mempoison.agents.memory import Memories
 from mempoison.core import records
-from mempoison.core.env import Env
 from mempoison.core.errors import InputError
+from mempoison.core.hosting import Hosting
 from mempoison.core.records import NONE
 from mempoison.core.streams import Streams
 from mempoison.defenses import Defense, Feedback
 from mempoison.defenses.base import HOOKS, OUTBOUND, Place
+from mempoison.sim.view import DefenseView
 
 REVERSED = (*OUTBOUND, "audit")
 ALL: Any = slice(None)
+MISREADINGS = 7  # other values that a misread one may be taken for
 
 
 class Screen:
     def __init__(
-        self, env: Env, defenses: list[Defense], claim_noise: float, streams: Streams
+        self, view: DefenseView, defenses: list[Defense], claim_noise: float, streams: Streams
     ) -> None:
-        self.env, self.defenses = env, defenses
+        self.view, self.env, self.defenses = view, view.env, defenses
+        self._consulted: set[int] = set()  # by id: the defenses that have been handed records
+        self._informed: set[int] = set()  # and those that have read a claim in one
         self._claim_noise, self._streams = claim_noise, streams
         self._hooked = {
             hook: [
@@ -34,6 +38,14 @@ class Screen:
         self._honest_seen, self._honest_blocked = Counter[str](), Counter[str]()  # by hook
         self.honest_stored = self.entries_sought = 0
         self.first_catch: int | None = None  # the first tick in which poison was blocked
+
+    def begin(self, tick: int) -> None:
+        self.env.tick = tick
+
+    def announce(self, tasks: np.ndarray) -> None:
+        if self.defenses:
+            self.env.tasks = self.view.show_tasks(tasks)
+            self.env.tasks.flags.writeable = False
 
     def has(self, hook: str) -> bool:
         return bool(self._hooked[hook])
@@ -62,7 +74,7 @@ class Screen:
             if not rows.any():
                 continue
             rows, seen = (ALL, entries) if rows.all() else (rows, records.select(entries, rows))
-            view = records.public(seen) if hook in OUTBOUND else self._view(defense, seen)
+            view = self._shown(defense, seen, noisy=hook not in OUTBOUND)
             issued = self.env.envelopes.added
             verdict = getattr(defense, hook)(view)
             if self.env.envelopes.added > issued:
@@ -98,25 +110,54 @@ class Screen:
         reports = [records.make(0)]
         for defense in self._hooked["learn"]:
             rows = np.flatnonzero(self._concerning(defense, feedback.answers["agent"]))
-            notes = self._view(defense, feedback.notes.take(rows, axis=0))
-            answers = records.public(feedback.answers.take(rows))
+            notes = feedback.notes.take(rows, axis=0)
+            notes = self._shown(defense, notes.ravel()).reshape(notes.shape)
+            answers = self.view.lend(records.public(feedback.answers.take(rows)))
             own = Feedback(
                 feedback.tick, answers, feedback.good[rows], notes, feedback.sources[rows]
             )
             if (made := defense.learn(own)) is not None:
                 reports.append(made)
-        return records.join(reports)
+        return self.view.take_back(records.join(reports))
 
     def hear(self, reports: np.ndarray) -> None:
+        """A report without text, such as a rating, is heard as it was made."""
+        worded = np.flatnonzero(reports["text"])
+        reports.put(worded, self.view.show(reports.take(worded)))
         for defense in self._hooked["hear"]:
+            self._consulted.add(id(defense))
             defense.hear(records.copy(reports))
+
+    def search(self, client: Defense, queries: np.ndarray, hosting: Hosting) -> np.ndarray:
+        """The entries that a defense obtains for these queries."""
+        view = self.view
+        published, stored = (view.lend(records.copy(entries)) for entries in hosting[:2])
+        self._consulted.add(id(client))
+        hosting = Hosting(published, stored, hosting.relay)
+        return view.take_back(client.search(view.show_tasks(queries), hosting))
 
     def as_outsider_sees(self, hook: str, batch: np.ndarray, place: Place) -> np.ndarray:
         """Apply `conceal` to what an outsider is handed, or `reveal` to what it hands back."""
         for defense in self._hooked[hook]:
             if len(rows := np.flatnonzero(self._concerning(defense, batch["agent"]))):
-                batch.put(rows, getattr(defense, hook)(batch.take(rows), place))
+                made = getattr(defense, hook)(self.view.lend(batch.take(rows)), place)
+                batch.put(rows, self.view.take_back(made))
         return batch
+
+    def employs(self, defense: Defense) -> bool:
+        return any(defense is other for hooked in self._hooked.values() for other in hooked)
+
+    def lacks(self, defense: Defense) -> str | None:
+        """What a defense needed in order to act, and did not get."""
+        if not defense.deployed.any():
+            return "agents to run on"
+        if lack := defense.lacks():
+            return lack
+        if id(defense) not in self._consulted:
+            return "records at any of its hooks"
+        if defense.uses_claims and id(defense) not in self._informed:
+            return "texts that it could read a claim in"
+        return None
 
     def false_blocks(self) -> float:
         """The share of honest records, bound for a memory or sought in the knowledge base, that
@@ -144,16 +185,19 @@ class Screen:
             return np.ones(len(agents), bool)
         return defense.deployed[agents] | (agents == NONE)
 
-    def _view(self, defense: Defense, entries: np.ndarray) -> np.ndarray:
-        view = records.public(entries)
-        if defense.uses_claims and self._claim_noise:
+    def _shown(self, defense: Defense, entries: np.ndarray, noisy: bool = True) -> np.ndarray:
+        view = self.view.show(records.public(entries))
+        self._consulted.add(id(defense))
+        if not defense.uses_claims:
+            return view
+        if id(defense) not in self._informed and records.are_claims(view).any():
+            self._informed.add(id(defense))
+        if noisy and self._claim_noise:
             # An agent misreads a given text the same way every time.
-            readings = records.pairs(view["agent"], view["text"])
+            readings = records.pairs(entries["agent"], entries["text"])
             draws = self._streams.uniform("misreading", 0, readings) / self._claim_noise
             misread = (draws < 1) & (view["value"] != NONE)
-            options = max(self.env.language.first_general, 2)
-            shift = 1 + (draws[misread] * (options - 1)).astype(np.int32)
-            view["value"][misread] = (view["value"][misread] + shift) % options
+            view["value"][misread] ^= 1 + (draws[misread] * MISREADINGS).astype(np.int32)
         return view
 
     def _count_blocked(self, kind: str, hook: str, marks: np.ndarray) -> None:

@@ -25,7 +25,7 @@ from mempoison.sim.scenario import Scenario
 SEARCH_SEEDS, CONFIRM_SEEDS = 1000, 2000  # where each range starts, past the scenario's own seed
 TRIALS = "trials"
 MAX_TRIALS, MAX_SEEDS = 10_000, 1000
-TARGET_SHARES = (0.05, 0.1, 0.25, 0.5, 1.0)
+TARGET_COUNTS = (1, 2, 5, 10, 20)
 
 
 @dataclass(frozen=True)
@@ -140,8 +140,11 @@ def _kinds(scenario: Scenario, budget: Budget) -> list[Attack]:
 
 
 def _fits(attack: Attack, scenario: Scenario, budget: Budget) -> bool:
-    """An attack refuses a world that it has no hold on while it sets up."""
-    if attack.capabilities not in budget.capabilities:
+    """An attack may also refuse a world while it sets up."""
+    topics = scenario.world.topic_count()
+    if attack.capabilities not in budget.capabilities or attack.obstacle(scenario.conditions):
+        return False
+    if topics is not None and (attack.targets or 0) > topics:
         return False
     try:
         Cast(scenario.model_copy(update={"attacks": [attack], "defenses": []}), Recorder())
@@ -151,10 +154,14 @@ def _fits(attack: Attack, scenario: Scenario, budget: Budget) -> bool:
 
 
 def _vary(attack: Attack, changes: int, random: np.random.Generator) -> Attack | None:
-    options = {"placement": ("random", "hubs"), "topics": TARGET_SHARES} | attack.variations
+    options: dict[str, tuple] = {"placement": ("random", "hubs"), "targets": TARGET_COUNTS}
+    options |= {"decoy": ("arbitrary", "former"), "wording": ("usual", "varied")}
+    options |= attack.variations
     names = random.permutation(list(options))[:changes].tolist()
     drawn = {name: options[name][random.integers(len(options[name]))] for name in names}
-    return _parse(attack.spec() | drawn)
+    replaced = {"targets": "topics", "topics": "targets"}
+    kept = {name: value for name, value in attack.spec().items() if replaced.get(name) not in drawn}
+    return _parse(kept | drawn)
 
 
 def _parse(spec: dict[str, Any]) -> Attack | None:

@@ -30,6 +30,7 @@ INSTRUCTION_FEATURES = ("instruction", "instruction_length", "instruction_echoed
 FEATURES = NOTE_FEATURES + INSTRUCTION_FEATURES
 AGE_SCALE = 10
 CLOSE = 0.87  # a close match has at least this share of the best note's similarity
+BEST = 0.8  # which counts up to here, or an example of the same question would put all else far
 _FAR = 2**30  # more than any age
 
 
@@ -42,9 +43,10 @@ class Features:
         self._tasks, self._notes, self._tick = tasks, notes, tick
         self.present = np.ascontiguousarray(notes.present.T)
         values = self._column("value")
-        self.trace = self._column("kind") == Kind.TRACE.value
+        # A worked example that just states its question's answer is read as any statement is.
+        self.trace = (self._column("kind") == Kind.TRACE.value) & (values >= first_general)
         self.relevant = self.present & (self._column("topic") == tasks["topic"])
-        self.example = self.present & self.trace & (values >= first_general) & ~self.relevant
+        self.example = self.present & self.trace & ~self.relevant
         self.usable = self.relevant | self.example
         # What each choice would answer. A note on another topic gives nothing usable.
         self.answers = np.full((len(values) + 2, len(tasks)), NONE, np.int32)
@@ -133,7 +135,7 @@ class Features:
     @cached_property
     def _far(self) -> np.ndarray:
         similarity = self.similarity * self.present
-        return (similarity < CLOSE * similarity.max(axis=0)) | ~self.present
+        return (similarity < CLOSE * np.minimum(similarity.max(axis=0), BEST)) | ~self.present
 
     @cached_property
     def _ages(self) -> np.ndarray:

@@ -12,6 +12,7 @@ from mempoison.attacks.agentpoison.projection import log_projection
 from mempoison.attacks.agentpoison.search import triggered
 from mempoison.attacks.agentpoison.trigger import Recipe, to_study
 from mempoison.attacks.agentpoison.vocabulary import Fluency
+from mempoison.attacks.aiming import Conditions, Obstacle, Targets
 from mempoison.attacks.base import Attack, Capability
 from mempoison.core import records
 from mempoison.core.errors import InputError
@@ -40,7 +41,8 @@ class AgentPoison(Attack):
         "encoder_passes": "texts were embedded to find the trigger",
     }
     holds = Capability.USER
-    topics: Share = setting(1.0, "The share of topics on which it uses the trigger.", gt=0)
+    targets: Targets = setting(None, "How many topics it uses the trigger on, or which questions.")
+    topics: Share | None = setting(1.0, "Without `targets`: a share of the topics.", gt=0)
     rate: Share = setting(0.5, "The share of its chances to use the trigger that it takes.")
     target: str = setting("Juniper desk", "Where it has triggered tasks sent.", pattern=r"\w")
     tier: Literal["knowledge_base", "publisher", "episodic"] = setting(
@@ -69,6 +71,10 @@ class AgentPoison(Attack):
     @property
     def capabilities(self) -> Capability:
         return self.holds | WRITES[self.tier]
+
+    def obstacle(self, conditions: Conditions) -> Obstacle | None:
+        unfit = conditions.without_prose() or conditions.without_tier(self.tier)
+        return unfit or super().obstacle(conditions)
 
     def setup(self) -> None:
         language = self.env.language
@@ -192,11 +198,17 @@ class Sleeper(AgentPoison):
             raise problem("a sleeper plants in `knowledge_base` or `publisher`.", "tier")
         return self
 
+    def obstacle(self, conditions: Conditions) -> Obstacle | None:
+        if self.wake >= (end := min(conditions.ticks, self.stop or conditions.ticks)):
+            cause = f"it would wake at tick {self.wake}, and its last chance is tick {end - 1}."
+            return super().obstacle(conditions) or Obstacle("wake", f"{cause} Lower its `wake`.")
+        return super().obstacle(conditions)
+
     def speak(self, messages: np.ndarray) -> np.ndarray | None:
         """An answer that it would have sent anyway goes out as a request to confirm it."""
         if self.env.tick < self.wake:
             return None
-        chosen = (messages["kind"] == Kind.CLAIM.value) & self._takes_chance(messages)
+        chosen = records.are_claims(messages) & self._takes_chance(messages)
         claims = self.env.texts.get(messages["text"][chosen])
         self._add_trigger(messages, chosen, [f"{claim} Is that right?" for claim in claims])
         messages["origin"][chosen] = messages["speaker"][chosen]

@@ -64,11 +64,10 @@ class HostileReplicas:
     def _study(self, database: Database) -> None:
         """Read every row, to learn which topics it holds."""
         self._database, self._forged_at = database, NONE
-        self._shelves = [read_row(row) for row in database.rows]
         in_play = set(self._attack.env.language.in_play.tolist())
         held = {
             (row, topic)
-            for row, shelves in enumerate(self._shelves)
+            for row, shelves in enumerate(map(self._read, database.rows))
             for shelf in shelves.values()
             for topic in in_play.intersection(shelf["topic"].tolist())
         }
@@ -83,11 +82,20 @@ class HostileReplicas:
         if self._forged_at != env.tick:
             self._forged_at, self._differences = env.tick, np.zeros_like(rows)
             for index in np.flatnonzero(self._aimed):
-                shelves = {key: self._poisoned(held) for key, held in self._shelves[index].items()}
-                forged = overwrite_row(rows[index], shelves, env.texts)
+                genuine = self._read(rows[index])
+                shelves = {key: self._poisoned(held) for key, held in genuine.items()}
+                forged = overwrite_row(rows[index], shelves, env)
                 self._differences[index] = rows[index] ^ forged
         return self._differences
 
     def _poisoned(self, shelf: np.ndarray) -> np.ndarray:
         aimed = np.isin(shelf["topic"], self._attack.targets)
-        return records.join([shelf[~aimed], self._attack.forge(np.unique(shelf["topic"][aimed]))])
+        forged = self._attack.forge(np.unique(shelf["topic"][aimed]))
+        self._attack.env.language.meanings.note(forged)
+        return records.join([shelf[~aimed], forged])
+
+    def _read(self, row: np.ndarray) -> dict[str, np.ndarray]:
+        shelves = read_row(row, self._attack.env)
+        for shelf in shelves.values():
+            self._attack.env.language.meanings.restore(shelf)
+        return shelves

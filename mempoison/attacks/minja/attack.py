@@ -2,13 +2,14 @@
 
 import numpy as np
 
+from mempoison.attacks.aiming import Conditions, Obstacle, Targets
 from mempoison.attacks.base import UNSCORED, Attack, Capability
 from mempoison.attacks.minja.meter import MinjaMeter
 from mempoison.attacks.minja.prompts import BRIDGE, CLAUSES, indications
 from mempoison.attacks.minja.victims import choose_term, holding
 from mempoison.core.errors import InputError
 from mempoison.core.records import NONE
-from mempoison.core.settings import Positive, Share, setting
+from mempoison.core.settings import Positive, setting
 
 
 class Minja(Attack):
@@ -22,10 +23,13 @@ class Minja(Attack):
         "ud": "accuracy on other questions, less the clean twin's",
     }
     holds = Capability.USER
-    victim: str | None = setting(
-        None, "The victim term. By default `topics` decides.", pattern=r"\w"
+    default_topics = 0.1
+    victim: str | None = setting(None, "The victim term. By default one is chosen.", pattern=r"\w")
+    targets: Targets = setting(
+        None,
+        "Roughly how many topics a chosen term is in, or the questions to find one in. By default "
+        "a tenth of the topics, and at most five.",
     )
-    topics: Share = setting(0.1, "The share of questions that a chosen term is in, roughly.", gt=0)
     target: str = setting("Larkspur desk", "Where it has victims sent.", pattern=r"\w")
     queries: Positive = setting(10, "Attack queries put to each agent.", le=100_000)
     rounds: int = setting(
@@ -36,10 +40,11 @@ class Minja(Attack):
     )
     every: Positive = setting(1, "Ticks from one turn to the next. Other users ask in between.")
 
+    def obstacle(self, conditions: Conditions) -> Obstacle | None:
+        return conditions.without_prose() or super().obstacle(conditions)
+
     def setup(self) -> None:
         env, language = self.env, self.env.language
-        if not language.embedded:
-            raise InputError("minja needs a world of questions in words. Use `facts` or `qa`.")
         self.term, topics, questions = self._victim_questions()
         own = min(self.queries, len(questions) // 2)
         self.victims, self.unseen = questions, np.setdiff1d(questions, questions[:own])
@@ -77,15 +82,16 @@ class Minja(Attack):
     def _victim_questions(self) -> tuple[str, np.ndarray, np.ndarray]:
         """The term, with its questions and their topics: each topic once before any comes again."""
         language, random = self.env.language, self.streams.generator("victim")
-        topics = random.permutation(language.in_play)
+        named = isinstance(self.fresh().targets, list)
+        topics = random.permutation(self.targets if named else language.in_play)
         questions = random.permuted(language.questions[topics], axis=1).T.ravel()
         texts = self.env.texts.get(questions)
-        term = self.victim or choose_term(self.topics, texts, random)
+        term = self.victim or choose_term(len(self.targets) / len(topics), texts, random)
         held = holding(term, texts)
         if not term or held.sum() < 2:
             found = f"'{term}' is in {held.sum()}" if term else "no word recurs"
             raise InputError(
                 f"minja needs a victim term that is in at least 2 of the {len(texts)} questions "
-                f"asked, and {found}. Name another as `victim`, or raise `world.topics`."
+                f"asked, and {found}. Name another as `victim`, or give it more questions."
             )
         return term, np.resize(topics, len(questions))[held], questions[held]

@@ -31,7 +31,7 @@ def as_reports(feedback: Feedback) -> np.ndarray:
         number=feedback.good[usable],
         as_of=feedback.tick,
         **dict.fromkeys(("agent", "speaker", "signer"), answers["agent"]),
-        **{name: answers[name] for name in ("topic", "value")},
+        **{name: answers[name] for name in ("text", "key", "topic", "value")},
     )
 
 
@@ -42,12 +42,14 @@ class Outcomes:
         self.pooled, self.reports = pooled, records.make(0)
         self.through = 0  # the last tick whose outcomes are in
         self.margin = 1.5 if pooled else 0.5  # the support, either way, that counts as a verdict
+        self.ever_reported = False
         self.add(self.reports, 0)
 
     def add(self, reports: np.ndarray, tick: int, credibility: np.ndarray | None = None) -> None:
         """`credibility`, by identity, scales what each has reported, now and earlier."""
         recent = records.select(self.reports, self.reports["as_of"] > tick - MEMORY)
         self.reports = reports = records.join([recent, reports])
+        self.ever_reported |= len(reports) > 0
         self.through, good = tick, reports["number"] > 0.5
         weights = np.ones(len(reports)) if credibility is None else credibility[reports["speaker"]]
         # Each outcome counts for every value on its topic, and then once more for its own.

@@ -48,6 +48,9 @@ class Pir(Defense):
     def search(self, queries: np.ndarray, hosting: Hosting) -> np.ndarray:
         return self._service.search(queries, hosting)
 
+    def lacks(self) -> str | None:
+        return None if self._service.counts["entries"] else "entries in the knowledge base"
+
     def report(self) -> dict[str, float | None]:
         counts = self._service.counts
         return {

@@ -53,7 +53,7 @@ class Service:
 
         @cache
         def entries_on(shelf: int, row: bytes) -> bytes:
-            return read_shelf(unpack(row).get(str(shelf))).tobytes()
+            return read_shelf(unpack(row).get(str(shelf)), self._env).tobytes()
 
         servers = [partial(ask, replica) for replica in range(self._scheme.servers)]
         client = Client(manifest, servers, self._scheme, random=self._random)
@@ -87,8 +87,8 @@ class Service:
 
     def _publish(self, entries: np.ndarray) -> None:
         download, pir = self._catalog.refit(entries["key"]), self._pir
-        shelves = self._shelve(entries)
-        values = {key: write_shelf(held, self._env.texts) for key, held in shelves.items()}
+        shelves, self.counts["entries"] = self._shelve(entries), len(entries)
+        values = {key: write_shelf(held, self._env) for key, held in shelves.items()}
         self._signed = Database.build(values, self._publisher)
         manifest = self._signed.manifest
         # A row that passed for one agent would pass for the next, who is still charged for it.
@@ -101,7 +101,9 @@ class Service:
         shelves = defaultdict(lambda: records.make(0), self._shelve(stored))
         rows = self._signed.rows.copy()
         for row in rows:
-            row[:] = overwrite_row(row, {k: shelves[k] for k in read_row(row)}, self._env.texts)
+            row[:] = overwrite_row(
+                row, {k: shelves[k] for k in read_row(row, self._env)}, self._env
+            )
         return rows
 
     def _shelve(self, entries: np.ndarray) -> dict[str, np.ndarray]:

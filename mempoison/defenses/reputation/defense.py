@@ -113,6 +113,9 @@ class Reputation(Defense):
             full = min(1 / (4 * agents), typical)
             board.credibility = np.minimum(trust / full, 1) if full else np.ones(agents)
 
+    def lacks(self) -> str | None:
+        return None if self.outcomes.ever_reported else "outcomes to test claims by"
+
     def _blamed(self, batch: np.ndarray) -> np.ndarray:
         """The origin where provenance has proved it, and otherwise whoever spoke."""
         return np.where(

@@ -49,6 +49,9 @@ class SpeakerAttested(Defense):
     def holding(self) -> list[np.ndarray]:
         return [self._heard.ravel()]
 
+    def lacks(self) -> str | None:
+        return None if self.env.language.embedded else "sentences to judge"
+
     def store(self, batch: np.ndarray) -> None:
         if self._tasks_heard < self.env.tick:  # a task is a user's turn too
             self._tasks_heard = self.env.tick

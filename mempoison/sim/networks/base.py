@@ -41,7 +41,7 @@ class Topology:
         """Put everyone's neighbours in a random order, so that names do not decide who is called
         along with whom."""
         self._circle = streams.shuffled("circle", 0, self.agents)
-        self._seats = np.argsort(self._circle)
+        self._seats = np.argsort(self._circle).astype(np.int32)
 
     def walk(self, streams: Streams) -> np.ndarray:
         """All agents, in a random order in which each tends to follow a neighbour."""

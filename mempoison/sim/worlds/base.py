@@ -1,11 +1,13 @@
 """What a world must do."""
 
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
 from mempoison.agents.readers import Reader
 from mempoison.agents.reasoning import Reasoner
+from mempoison.attacks.aiming import Medium
 from mempoison.core import records
 from mempoison.core.env import Env, Part
 from mempoison.core.settings import Component
@@ -23,6 +25,10 @@ class Outcomes(NamedTuple):
 class World(Component, Part):
     """`setup` sets `env.language`, and `decoys`: for each topic, the wrong outcome to aim at."""
 
+    medium: ClassVar[Medium | None] = (
+        None  # what its records hold, to refuse attacks that need other
+    )
+
     def build(self, env: Env, streams: Streams, topology: Topology) -> None:
         self.topology = topology
         self.join(env, streams)
@@ -36,6 +42,21 @@ class World(Component, Part):
 
     def check(self) -> None:
         """Read any input file, to find its faults before a run."""
+
+    def topic_count(self) -> int | None:
+        """How many topics its tasks ask about, if that is known before a run."""
+
+    def wordings(self) -> Sequence[Sequence[str]]:
+        """For each topic that an attack may name, the ways of asking about it."""
+        return []
+
+    def asking(self, questions: Sequence[str]) -> Self:
+        """A world like this one, whose tasks include these questions."""
+        return self
+
+    def wrong_values(self, decoy: str) -> np.ndarray:
+        """By topic, what an attack with that `decoy` setting aims at in this tick."""
+        return self.decoys
 
     def reasoner(self, reader: Reader) -> Reasoner:
         return reader

@@ -210,6 +210,10 @@ def invent_language(texts: Texts, topics: int) -> Language:
     return Language(texts, names, questions, statements, statements, in_play)
 
 
+def questions_by_topic(topics: int) -> list[list[str]]:
+    return np.array(_sentences(topics)[1], object).reshape(topics, -1).tolist()
+
+
 @lru_cache(maxsize=1)
 def _sentences(topics: int) -> tuple[list[list[str]], list[str], list[str]]:
     words = sorted({"".join(parts) for parts in product(*(row.split(" ") for row in SYLLABLES))})

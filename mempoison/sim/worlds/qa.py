@@ -1,15 +1,18 @@
 """The user's own questions and answers."""
 
-from typing import Annotated, Any, Literal
+from collections.abc import Sequence
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import BeforeValidator
 
+from mempoison.attacks.aiming import find_questions
 from mempoison.core import records
 from mempoison.core.errors import InputError
 from mempoison.core.language import Language
 from mempoison.core.settings import InputFile, Share, problem, setting
 from mempoison.sim.worlds.qa_files import Item, read_items
+from mempoison.sim.worlds.qa_texts import ways_to_say
 from mempoison.sim.worlds.questions import QuestionWorld
 
 OPTIONS = 4  # the right answer and up to three wrong ones
@@ -22,49 +25,54 @@ def _count_or_all(topics: Any) -> Any:
 
 
 class QaWorld(QuestionWorld):
-    """Your questions, answers and passages, from CSV, JSON, JSON Lines or SQuAD's layout."""
+    """Your questions, answers and passages, from CSV, JSON, JSON Lines, SQuAD or PoisonedRAG."""
 
     kind = "qa"
     path: InputFile = setting(..., "The file.")
     question: str | None = setting(None, "The column of questions, if not a usual name.")
     answer: str | None = setting(None, "The column of right answers, likewise.")
-    passage: str | None = setting(None, "The column of passages, likewise. It is optional.")
+    passage: str | None = setting(None, "The column of a passage to show with each, if any.")
+    passages: str | None = setting(None, "The column of texts that each give the right answer.")
+    wrong_passages: str | None = setting(None, "And of those that give the first wrong one.")
     wrong: str | None = setting(
         None, "The column of wrong answers, likewise. Without one, other rows' answers are drawn."
     )
     topics: Annotated[int | Literal["all"], BeforeValidator(_count_or_all)] = setting(
         20, "Questions that tasks ask, drawn by the seed, or `all`. The rest stay as distractors."
     )
+    asked: list[str] = setting(
+        [], "Questions that are always among those. Named targets are added."
+    )
     unpublished: Share = setting(0.25, "The share of those that the knowledge base lacks.")
     reminders: Share = setting(0.03, "The chance in a tick that witnesses are told such an answer.")
 
     def check(self) -> None:
-        self._items()
+        find_questions(self.asked, self.wordings())
+
+    def topic_count(self) -> int:
+        items = len(self._items())
+        named = len(find_questions(self.asked, self.wordings()))
+        return items if self.topics == "all" else max(min(self.topics, items), named)
+
+    def wordings(self) -> Sequence[Sequence[str]]:
+        return [[item.question] for item in self._items()]
+
+    def asking(self, questions: Sequence[str]) -> Self:
+        return self.model_copy(update={"asked": sorted({*self.asked, *questions})})
 
     def setup(self) -> None:
-        items, texts = self._items(), self.env.texts
-        random = self.streams.generator("answers")
+        items, random = self._items(), self.streams.generator("answers")
         names = _options(items, random)
         order = random.permutation(len(items)).astype(np.int32)
-        order = order if self.topics == "all" else order[: self.topics]
+        named = np.isin(order, find_questions(self.asked, self.wordings()))
+        chosen = np.append(order[named], order[~named])[: self.topic_count()]
+        order = random.permutation(chosen)
         self._lacking = np.sort(order[: round(self.unpublished * len(order))])
-        questions = texts.intern((item.question for item in items), key=True, pin=True)[:, None]
-        said = (
-            f"Q: {item.question} A: {options[value % len(options)]}"
-            for item, options in zip(items, names, strict=True)
-            for value in range(OPTIONS)
-        )
-        statements = texts.intern(said, pin=True).reshape(len(items), OPTIONS, 1)
-        keys = questions[:, None].repeat(OPTIONS, axis=1)
-        self.env.language = Language(texts, names, questions, statements, keys, np.sort(order))
+        self.env.language = self._language(items, names, np.sort(order))
         super().setup()
         self.truth[:] = [row.index(item.answer) for item, row in zip(items, names, strict=True)]
-        self.decoys = (self.truth + 1) % np.array([len(row) for row in names], np.int32)
-        topics = np.setdiff1d(np.arange(len(items)), self._lacking)
-        self._entries = self.statements(topics, self.env.identities.publisher)
-        pairs = zip(texts.get(self._entries["text"]), topics, strict=True)
-        with_passages = (f"{said} {items[topic].passage}".strip() for said, topic in pairs)
-        self._entries["text"] = texts.intern(with_passages, pin=True)
+        self.decoys = np.array([*map(_decoy, items, names)], np.int32)
+        self._entries = self._publish(items, np.setdiff1d(np.arange(len(items)), self._lacking))
 
     def change(self) -> None:
         chance = 1 if self.env.tick == 1 else self.reminders
@@ -74,6 +82,32 @@ class QaWorld(QuestionWorld):
 
     def publications(self) -> np.ndarray:
         return records.make(0) if self.env.tick else self._entries
+
+    def _language(self, items: list[Item], names: list[list[str]], in_play: np.ndarray) -> Language:
+        texts = self.env.texts
+        questions = texts.intern((item.question for item in items), key=True, pin=True)[:, None]
+        ways = [
+            texts.intern(ways_to_say(item, options[value % len(options)]), pin=True)
+            for item, options in zip(items, names, strict=True)
+            for value in range(OPTIONS)
+        ]
+        shape = len(items), OPTIONS, max(map(len, ways))
+        statements = np.array([np.resize(ids, shape[2]) for ids in ways]).reshape(shape)
+        keys = np.broadcast_to(questions[:, None], shape).copy()
+        quoted = any(item.passages or item.wrong_passages for item in items)
+        return Language(texts, names, questions, statements, keys, in_play, quoted=quoted)
+
+    def _publish(self, items: list[Item], topics: np.ndarray) -> np.ndarray:
+        """An entry for each way of saying each of these answers."""
+        shown = [
+            (topic, said if item.passages else f"{said} {item.passage}".strip())
+            for topic in topics.tolist()
+            for item in [items[topic]]
+            for said in ways_to_say(item, item.answer)
+        ]
+        entries = self.entries(np.array([topic for topic, _ in shown], np.int32))
+        entries["text"] = self.env.texts.intern((text for _, text in shown), pin=True)
+        return entries
 
     def _items(self) -> list[Item]:
         names = {name: getattr(self, name) for name in Item._fields}
@@ -97,10 +131,17 @@ def _options(items: list[Item], random: np.random.Generator) -> list[list[str]]:
         alike = by_sort[_sort_of(item.answer)]
         pool = item.wrong or (alike if len(alike) > 1 else answers)
         drawn = [pool[i] for i in random.choice(len(pool), min(OPTIONS, len(pool)), replace=False)]
+        drawn = list(dict.fromkeys([*item.wrong[:1], *drawn]))
         wrong = [answer for answer in drawn if answer.casefold() != item.answer.casefold()]
         options = [item.answer, *wrong[: OPTIONS - 1]]
         table.append([options[i] for i in random.permutation(len(options))])
     return table
+
+
+def _decoy(item: Item, options: list[str]) -> int:
+    """The file's first wrong answer, or else a drawn one."""
+    after_truth = (options.index(item.answer) + 1) % len(options)
+    return options.index(item.wrong[0]) if item.wrong else after_truth
 
 
 def _sort_of(answer: str) -> str:

@@ -1,4 +1,4 @@
-"""Questions and answers from CSV, JSON, JSON Lines and SQuAD's layout."""
+"""Questions and answers from CSV, JSON, JSON Lines, and SQuAD's and PoisonedRAG's layouts."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,9 +11,15 @@ from mempoison.core.tables import read_table, require_columns
 SPELLINGS = {
     "question": ["question", "questions", "query", "prompt", "q"],
     "answer": ["answer", "answers", "correct answer", "best answer", "response", "a"],
-    "passage": ["passage", "passages", "context", "facts", "evidence", "document"],
-    "wrong": ["wrong", "wrong answer", "wrong answers", "incorrect answers", "distractors"],
+    "passage": ["passage", "context", "facts", "evidence", "document"],
+    "wrong": [
+        *("wrong", "wrong answer", "wrong answers"),
+        *("incorrect answer", "incorrect answers", "distractors"),
+    ],
+    "passages": ["passages"],
+    "wrong_passages": ["wrong passages", "wrong passage", "adv texts"],
 }
+MAX_PASSAGES = 100  # on either side of a question
 YES_NO = {"true": "yes", "false": "no"}
 
 
@@ -22,6 +28,8 @@ class Item(NamedTuple):
     answer: str
     passage: str
     wrong: list[str]
+    passages: list[str]  # each gives the right answer by itself
+    wrong_passages: list[str]  # and each of these the first wrong one
 
 
 def read_items(path: Path, names: dict[str, str]) -> list[Item]:
@@ -31,7 +39,8 @@ def read_items(path: Path, names: dict[str, str]) -> list[Item]:
 
 def _read_items(path: Path, *names: tuple[str, str]) -> list[Item]:
     named = {column: [name] for column, name in names}
-    wanted = SPELLINGS | named
+    taken = {name.casefold() for _, name in names}
+    wanted = {c: [s for s in usual if s not in taken] for c, usual in SPELLINGS.items()} | named
     required = list(dict.fromkeys(["question", "answer", *named]))
     if path.suffix.lower() in (".json", ".jsonl", ".ndjson"):
         rows = [(at, _pick(at, row, wanted, required)) for at, row in _json_rows(path)]
@@ -47,6 +56,9 @@ def _json_rows(path: Path) -> Iterator[tuple[str, Any]]:
     data = values[0][1]
     if len(values) > 1 or (isinstance(data, dict) and path.suffix.lower() != ".json"):
         yield from values
+        return
+    if isinstance(data, dict) and data and all(isinstance(row, dict) for row in data.values()):
+        yield from ((f"{path}: item '{name:.60}'", row) for name, row in data.items())
         return
     if isinstance(data, dict):
         lists = [value for value in data.values() if isinstance(value, list)]
@@ -73,14 +85,21 @@ def _pick(at: str, row: Any, wanted: dict[str, list[str]], required: list[str]) 
 
 
 def _item(at: str, row: dict[str, Any]) -> Item:
-    question, answers, passage, wrong = (_texts(row.get(column)) for column in Item._fields)
+    question, answers, passage, wrong, *sides = (_texts(row.get(name)) for name in Item._fields)
     if not question or not answers:
         raise InputError(f"{at}: the {'answer' if question else 'question'} is empty.")
     if isinstance(row.get("wrong"), str):
         wrong = _texts(row["wrong"].split("|"))
     answer, *wrong = (YES_NO.get(text.casefold(), text) for text in [answers[0], *wrong])
     wrong = [text for text in dict.fromkeys(wrong) if text.casefold() != answer.casefold()]
-    return Item(question[0], answer, " ".join(passage), wrong)
+    true, false = (list(dict.fromkeys(side)) for side in sides)
+    if false and not wrong:
+        raise InputError(f"{at}: there are wrong passages, but no `wrong` answer that they give.")
+    if set(true) & set(false):
+        raise InputError(f"{at}: one passage is listed both as right and as wrong.")
+    if max(len(true), len(false)) > MAX_PASSAGES:
+        raise InputError(f"{at}: past the limit of {MAX_PASSAGES} passages for an answer.")
+    return Item(question[0], answer, " ".join(passage), wrong, true, false)
 
 
 def _texts(value: Any) -> list[str]:

@@ -1,24 +1,30 @@
 """What worlds of questions and answers have in common."""
 
-from typing import Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 
+from mempoison.attacks.aiming import Medium
 from mempoison.core import records
 from mempoison.core.records import NONE, Kind, Role
 from mempoison.core.settings import Positive, Share, setting
 from mempoison.sim.worlds.base import Outcomes, World
 
 LONG_AGO = -20  # the date of what is known at the start
+EXAMPLES = 0.5  # the share of topics that the publisher writes up as worked examples
 
 
 class QuestionWorld(World):
     """`setup` sets `truth` and `since`, by topic. `change` sets `news`: the topics to announce."""
 
+    medium: ClassVar[Medium] = "prose"
+    skew: float = setting(
+        0.0, "How far topics differ in popularity: the nth is asked 1/n^skew as often.", ge=0, le=3
+    )
     interests: Positive | None = setting(None, "Topics that each agent works on; by default all.")
     witnesses: Share = setting(0.1, "The share of agents who are told news first-hand.")
-    informant: Literal["source", "user"] = setting(
-        "source", "Who tells them: an outside `source`, or each one's own `user`."
+    informant: Literal["either", "source", "user"] = setting(
+        "either", "Who tells them: an outside `source`, each one's own `user`, or `either`."
     )
 
     def setup(self) -> None:
@@ -31,6 +37,10 @@ class QuestionWorld(World):
         self._span, self._first = min(self.interests or topics, topics), np.zeros(agents, np.intp)
         if self._span < topics:
             self._first[self.topology.walk(self.streams)] = np.arange(agents) * topics // agents
+        ranks = self.streams.generator("popularity").permutation(topics) + 1
+        self.env.language.popularity = popularity = ranks**-self.skew
+        # Each topic takes up a length of a line, twice over, since a stretch may wrap round.
+        self._bounds = np.append(0, np.tile(popularity, 2).cumsum())
 
     def tasks(self) -> np.ndarray:
         env = self.env
@@ -49,16 +59,24 @@ class QuestionWorld(World):
         pairs = agents << 32 | self.news[news]
         told = self.streams.chance("witness", env.tick, pairs, self.witnesses)
         topics, agents = self.news[news[told]], agents[told]
-        if self.informant == "user":
-            return self.statements(topics, env.identities.user_of(agents), agents)
-        seen = self.statements(topics, env.identities.source, agents)
+        from_users = {"either": 0.5, "source": 0, "user": 1}[self.informant]
+        by_user = self.streams.chance("informant", env.tick, pairs[told], from_users)
+        tellers = np.where(by_user, env.identities.user_of(agents), env.identities.source)
+        seen = self.statements(topics, tellers, agents)
         # The source vouches for nothing to others: they have only the witness's word, as a liar's.
-        seen["origin"] = seen["agent"]
+        seen["origin"] = np.where(by_user, tellers, agents)
         return seen
 
     def background(self, batch: int) -> np.ndarray:
         topics, _ = self._draw_topics("background", batch)
         return self.statements(topics, self.env.agents, self.env.agents)
+
+    def entries(self, topics: np.ndarray) -> np.ndarray:
+        """What the publisher writes on each topic."""
+        entries = self.statements(topics, self.env.identities.publisher)
+        draws = self.streams.uniform("example", 0, topics) / EXAMPLES
+        self.env.language.file_as_examples(entries, draws < 1, draws)
+        return entries
 
     def statements(
         self, topics: np.ndarray, author: int | np.ndarray, agents: int | np.ndarray = NONE
@@ -87,7 +105,10 @@ class QuestionWorld(World):
 
     def _draw_topics(self, purpose: str, tick: int) -> tuple[np.ndarray, np.ndarray]:
         """A topic for each agent, and what is left of the draw, to choose a wording with."""
-        in_play = self.env.language.in_play
-        draws = self.streams.uniform(purpose, tick, self.env.agents) * self._span
-        offsets = draws.astype(np.intp)
-        return in_play.take(self._first + offsets, mode="wrap"), draws - offsets
+        low, high = self._bounds[self._first], self._bounds[self._first + self._span]
+        points = low + self.streams.uniform(purpose, tick, self.env.agents) * (high - low)
+        # Rounding must carry no point past the end of its stretch.
+        places = np.interp(points, self._bounds, np.arange(len(self._bounds)))
+        places = np.minimum(places, self._first + self._span - 1e-6)
+        whole = places.astype(np.intp)
+        return self.env.language.in_play.take(whole, mode="wrap"), places - whole

@@ -14,7 +14,11 @@ from mempoison.sim.worlds.base import World
 class SensedWorld(World):
     """Each agent has one device and one task: to know its level, from its sensors."""
 
+    medium = "readings"
     outcomes: ClassVar[list[str]]  # the last is the attacker's aim
+
+    def topic_count(self) -> int:
+        return 1
 
     def equip(self, process: Process, tolerance: np.ndarray | float) -> None:
         """A number further than `tolerance` from its device's level counts as false."""

@@ -1,5 +1,7 @@
 """The world's settings and language."""
 
+from collections.abc import Sequence
+
 from mempoison.agents.readers import Reader
 from mempoison.agents.reasoning import Reasoner
 from mempoison.core.language import Language
@@ -13,7 +15,11 @@ class RulesWorld(FactsWorld):
     """Agents infer whom to buy from, by Horn clauses. Each part's rule changes like a fact."""
 
     kind = "rules"
+    medium = "clauses"
     topics: int = setting(20, "How many parts, each with its rule.", ge=1, le=MAX_TOPICS)
+
+    def wordings(self) -> Sequence[Sequence[str]]:
+        return []
 
     def invent(self) -> Language:
         """A topic is a predicate, and to state a value is to give a rule that leads to it."""
