@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from mempoison.core.files import write_atomically
+from mempoison.report.output import write_as_guest, write_files
 from mempoison.sim.grids.folder import GridFolder
 from mempoison.sim.run_folder import RunFolder, read_manifest
 
@@ -39,21 +39,18 @@ def report_run(
     They go to `out`, by default the run's folder, or `compare` in the second run's. `figures`
     adds every figure as PNG, SVG and PDF, and the animation, in a folder of that name.
     """
-    from mempoison.report.figures import gallery, save
+    from mempoison.report.figures import export, gallery, render
     from mempoison.report.run_page import run_page
     from mempoison.report.story import Story
 
     story = Story([run, beside] if beside else [run])
-    folder = out or (beside.folder / "compare" if beside else run.folder)
     drawings = gallery.of_story(story)
-    save({"spread": drawings["spread"]}, folder, ["png"])
-    write_atomically(folder / PAGE, run_page(story))
+    files = {"spread.png": render(drawings["spread"])["png"], PAGE: run_page(story).encode()}
     if figures:
         from mempoison.report.figures.animation import animate
 
-        save(drawings, folder / "figures", bare=bare)
-        write_atomically(folder / "figures" / "spread.gif", animate(story))
-    return folder / PAGE
+        files |= export(drawings, bare) | {"figures/spread.gif": animate(story)}
+    return _write(files, beside.folder / "compare" if beside else run.folder, out)
 
 
 def report_grid(
@@ -62,11 +59,17 @@ def report_grid(
     """Write a grid's page, by default into its folder, and return it."""
     from mempoison.report.grid_page import grid_page
 
-    folder = out or grid.folder
-    folder.mkdir(parents=True, exist_ok=True)
-    write_atomically(folder / PAGE, grid_page(grid))
+    files = {PAGE: grid_page(grid).encode()}
     if figures:
-        from mempoison.report.figures import gallery, save
+        from mempoison.report.figures import export, gallery
 
-        save(gallery.of_grid(grid), folder / "figures", bare=bare)
+        files |= export(gallery.of_grid(grid), bare)
+    return _write(files, grid.folder, out)
+
+
+def _write(files: dict[str, bytes], home: Path, out: Path | None) -> Path:
+    """Among its results a report's names are its own. Anywhere else they may be taken."""
+    folder = out or home
+    write = write_files if folder.resolve() == home.resolve() else write_as_guest
+    write(folder, files)
     return folder / PAGE

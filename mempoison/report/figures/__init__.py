@@ -9,13 +9,11 @@ import io
 import pkgutil
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
-from pathlib import Path
 from typing import NamedTuple
 
 from matplotlib.figure import Figure
 
-from mempoison.core.files import write_atomically
-from mempoison.report.figures.style import new_figure
+from mempoison.report.figures.style import make_room, new_figure
 from mempoison.sim.run_folder import RunFolder
 
 Drawing = Callable[[Figure], None]
@@ -47,28 +45,29 @@ def render(drawing: Drawing, formats: Iterable[str] = ("png",)) -> dict[str, byt
     files = {suffix: io.BytesIO() for suffix in formats}
     with new_figure() as figure:
         drawing(figure)
+        make_room(figure)
         for suffix, file in files.items():
             figure.savefig(file, format=suffix, metadata=FORMATS[suffix])
     return {suffix: file.getvalue() for suffix, file in files.items()}
 
 
-def save(
-    drawings: Mapping[str, Drawing],
-    folder: Path,
-    formats: Iterable[str] = FORMATS,
-    bare: bool = False,
-) -> None:
-    """`bare` moves each figure's heading and small print into a text file, for its caption."""
-    folder.mkdir(parents=True, exist_ok=True)
+def export(drawings: Mapping[str, Drawing], bare: bool = False) -> dict[str, bytes]:
+    """Each figure in every format, by path.
+
+    `bare` moves its heading and small print into a text file, for its caption.
+    """
+    files: dict[str, bytes] = {}
     for name, drawing in drawings.items():
-        draw = partial(_draw_bare, drawing, folder / f"{name}.txt") if bare else drawing
-        for suffix, data in render(draw, formats).items():
-            write_atomically(folder / f"{name}.{suffix}", data)
+        caption = io.BytesIO()
+        made = render(partial(_draw_bare, drawing, caption) if bare else drawing, FORMATS)
+        made |= {"txt": caption.getvalue()} if bare else {}
+        files |= {f"figures/{name}.{suffix}": data for suffix, data in made.items()}
+    return files
 
 
-def _draw_bare(drawing: Drawing, caption: Path, figure: Figure) -> None:
+def _draw_bare(drawing: Drawing, caption: io.BytesIO, figure: Figure) -> None:
     drawing(figure)
     parts = (" ".join(text.split()) for text in (figure.get_suptitle(), figure.get_supxlabel()))
-    write_atomically(caption, ". ".join(filter(None, parts)) + "\n")
+    caption.write((". ".join(filter(None, parts)) + "\n").encode())
     for text in (figure.suptitle(""), figure.supxlabel("")):
         text.set_in_layout(False)

@@ -83,8 +83,14 @@ def width(panels: int) -> float:
 
 def credit(figure: Figure, text: str) -> None:
     """Small print under a figure: what its numbers depend on."""
-    lines = label(text, int(21 * figure.get_figwidth()), lines=7)
+    lines = label(text, int(21 * figure.get_figwidth()), lines=len(text))
     figure.supxlabel(lines, x=0.01, ha="left", size=6, weight="normal", color=palette.MUTED)
+
+
+def make_room(figure: Figure) -> None:
+    """Grow a figure whose small print has more lines than its layout allows for."""
+    extra = max(figure.get_supxlabel().count("\n") - 3, 0)
+    figure.set_figheight(figure.get_figheight() + 0.1 * extra)
 
 
 def heading(title: str, run: str) -> str:

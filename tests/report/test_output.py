@@ -1,0 +1,33 @@
+"""A report replaces only what a report wrote."""
+
+from pathlib import Path
+
+import pytest
+
+import mempoison
+
+
+@pytest.mark.parametrize("name", ["report.html", "figures", "figures/harm.pdf", "figures/harm.txt"])
+def test_a_users_file_is_kept_and_nothing_is_written(cli, grid, name):
+    (mine := Path("paper", name)).parent.mkdir(parents=True)
+    mine.write_text("mine")
+    status, _, errors = cli("report", grid.folder, "--bare", "--out", "paper")
+    assert status == 2 and f"{mine}: not written by a report" in errors
+    assert {p: p.read_text() for p in Path("paper").rglob("*") if p.is_file()} == {mine: "mine"}
+
+
+def test_a_reports_own_files_are_replaced_until_they_are_edited(attacked, defended, grid):
+    page = attacked.report("paper")
+    grid.report("paper")
+    defended.report("paper")
+    assert "Defense: isolate" in page.read_text()
+    Path("paper/spread.png").write_text("retouched")
+    with pytest.raises(mempoison.InputError, match="spread.png"):
+        attacked.report("paper")
+
+
+def test_another_results_page_is_kept_but_ones_own_is_rebuilt(attacked, defended):
+    with pytest.raises(mempoison.InputError, match="not written by a report"):
+        defended.report(attacked.folder)
+    (defended.folder / "report.html").write_text("stale")
+    assert "Defense: isolate" in defended.report(defended.folder).read_text()
