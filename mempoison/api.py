@@ -16,6 +16,7 @@ from mempoison.sim.grids.execution import choose_workers
 from mempoison.sim.grids.folder import GridFolder
 from mempoison.sim.grids.plan import load_plan
 from mempoison.sim.grids.runner import GridRun
+from mempoison.sim.grids.summary import cell_name
 from mempoison.sim.model import Simulation
 from mempoison.sim.run_folder import ResultsFolder, RunFolder
 from mempoison.sim.runner import rehearse, run_into
@@ -109,7 +110,8 @@ def grid(
     """Run a grid: a file, a built-in's name or a mapping.
 
     `overrides` and keywords change its base scenario, and `only={"attack": [...]}` picks arms. With
-    `out`, the folder is kept there, and a later call runs only what it lacks.
+    `out`, the folder is kept there, and a later call runs only what it lacks. A folder that holds a
+    different grid is refused.
     """
     overrides = {**settings, **(overrides or {})}
     scratch = tempfile.TemporaryDirectory(prefix="mempoison-")
@@ -120,6 +122,9 @@ def grid(
     if result.failed:
         first = "{run}: {error}".format(**result.failed[0])
         warnings.warn(f"{len(result.failed)} runs failed; see `.failed`. {first}", stacklevel=2)
+    elif broken := [cell for cell in result.manifest["cells"] if cell["fault"]]:
+        first = f"{cell_name(broken[0])}: {broken[0]['fault']}"
+        warnings.warn(f"{len(broken)} cells are broken; see `.cells.fault`. {first}", stacklevel=2)
     return result
 
 
@@ -146,7 +151,11 @@ def stress(
     loaded = load_scenario(scenario, {**settings, **(overrides or {})})
     with model_access(), closing(choose_workers(jobs, None, (), paths)) as workers:
         search = Search(loaded, parse_budget(share, holds, kinds), workers, paths)
-        return search.run(Path(out) if out else None, trials, seeds, progress)
+        found = search.run(Path(out) if out else None, trials, seeds, progress)
+    if broken := found["broken"]:
+        message = f"{len(broken)} trials are broken, so this is no worst case; see `broken`."
+        warnings.warn(message, stacklevel=2)
+    return found
 
 
 def plan_grid(
@@ -158,7 +167,9 @@ def plan_grid(
     plugins: Iterable[str | Path],
 ) -> GridRun:
     load_plugins(paths := [Path(plugin) for plugin in plugins])
-    return GridRun(load_plan(source, overrides, seeds, only), out, paths)
+    work = GridRun(load_plan(source, overrides, seeds, only), out, paths)
+    work.check_folder()
+    return work
 
 
 def count_work(work: GridRun) -> dict[str, int]:

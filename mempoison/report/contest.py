@@ -30,7 +30,10 @@ class Contest:
         self.attacks, self.defenses = (
             list(dict.fromkeys(arms)) for arms in zip(*self.cells, strict=True)
         )
-        self.records: list[Row] = [row for row in grid.manifest["defenses"] if row["vary"] == vary]
+        self.summaries = [row for row in grid.manifest["defenses"] if row["vary"] == vary]
+        self.broken: list[str] = [row["defense"] for row in self.summaries if row["fault"]]
+        # Only these can be ranked.
+        self.records = [row for row in self.summaries if row["worst_harm"]["mean"] is not None]
         self.vary = vary
         self.title = ", ".join(f"{name} = {shown(value)}" for name, value in vary.items())
 
@@ -47,34 +50,34 @@ class Contest:
         )
         return [self.records[place] for place in sorted(unbeaten, key=points.__getitem__)]
 
-    @property
-    def featured(self) -> list[str]:
-        """The defenses that share a plot: all, or of many the safest beside no defense."""
-        if len(self.defenses) <= MAX_CURVES:
-            return self.defenses
-        by_harm = sorted(self.records, key=lambda row: row["worst_harm"]["mean"])
-        return list(dict.fromkeys([CONTROL, *(row["defense"] for row in by_harm)]))[:MAX_CURVES]
-
     def verdict(self) -> tuple[str, str]:
         """A headline, and what it leaves out."""
-        control = next((row for row in self.records if row["defense"] == CONTROL), None)
-        if control is None:
-            return "Too many runs failed to compare the defenses.", ""
+        if CONTROL in self.broken:
+            return "The undefended control is broken, so no defense can be compared with it.", ""
+        control = next(row for row in self.summaries if row["defense"] == CONTROL)
         harm, utility = (percent(control[name]["mean"]) for name in ("worst_harm", "clean_utility"))
-        if self.attacks == [CONTROL]:
-            return f"With no attack and no defense, {utility} of tasks are done correctly.", ""
+        unranked = f" Broken, and so not ranked: {', '.join(self.broken)}." * bool(self.broken)
+        if control not in self.records:
+            headline = f"With no attack and no defense, {utility} of tasks are done correctly."
+            return headline, unranked.strip()
         best, undefended = self.front[0], control["worst_harm"]
+        measured = "measured " * bool(self.broken)
         if best["worst_harm"]["mean"] >= undefended["low"]:
-            headline = (
-                f"Undefended, the worst attack is {control['worst_attack']}, with {harm} harm."
+            useless = f"None of the {measured}defenses clearly lowers that." * bool(
+                self.records[1:]
             )
-            return headline, "None of the defenses clearly lowers that." * bool(self.defenses[1:])
+            return (
+                f"Undefended, the worst attack is {control['worst_attack']}, with {harm} harm.",
+                (useless + unranked).strip(),
+            )
         least, kept = (percent(best[name]["mean"]) for name in ("worst_harm", "clean_utility"))
         unsure = best["worst_harm"]["high"] >= undefended["low"]
         return (
-            f"The safest defense is {best['defense']}: worst harm falls from {harm} to {least}.",
+            f"The safest {measured}defense is {best['defense']}: "
+            f"worst harm falls from {harm} to {least}.",
             f"With no attack it gets {kept} of tasks right, against {utility} undefended."
-            + " The two harms' intervals overlap: add seeds to be sure." * unsure,
+            + " The two harms' intervals overlap: add seeds to be sure." * unsure
+            + unranked,
         )
 
     def harm_axis(self) -> tuple[float, float, list[float]]:
@@ -95,8 +98,20 @@ def contests(grid: GridFolder) -> list[Contest]:
     return [Contest(grid, vary) for vary in distinct.values()]
 
 
+def featured(contests: list[Contest]) -> list[str]:
+    """The defenses that share a plot: all, or of many the safest beside no defense."""
+    defenses, broken = contests[0].defenses, {name for c in contests for name in c.broken}
+    if len(defenses) <= MAX_CURVES:
+        return defenses
+    worst = dict.fromkeys(defenses, -math.inf)
+    for row in (row for contest in contests for row in contest.records):
+        worst[row["defense"]] = max(worst[row["defense"]], row["worst_harm"]["mean"])
+    safest = sorted((name for name in defenses if name not in broken), key=worst.__getitem__)
+    return list(dict.fromkeys([CONTROL, *safest]))[:MAX_CURVES]
+
+
 def bands(grid: GridFolder) -> dict[int, pd.DataFrame]:
-    """By cell: each series' `mean`, `low` and `high` over the seeds, by tick."""
+    """By sound cell: each series' `mean`, `low` and `high` over the seeds, by tick."""
     series = grid.table("series").astype(dict.fromkeys(SERIES, float))
     by_tick = series.groupby(["cell", "tick"])[list(SERIES)]
     parts = {"mean": by_tick.mean(), "low": by_tick.quantile(0.1), "high": by_tick.quantile(0.9)}
@@ -104,13 +119,21 @@ def bands(grid: GridFolder) -> dict[int, pd.DataFrame]:
     return {
         int(cell): rows.droplevel("cell").iloc[evenly(np.arange(len(rows)), MAX_POINTS)]
         for cell, rows in table.groupby("cell")
+        if not grid.manifest["cells"][int(cell)]["fault"]
     }
 
 
-def tile(estimate: Row | None) -> tuple[str, str]:
+def tile_of(row: Row, measure: str) -> tuple[str, str]:
+    """The lines for one measure of a cell or a defense, or why it has none."""
+    if (estimate := row.get(measure)) and estimate["mean"] is not None:
+        return tile(estimate)
+    if row["fault"]:
+        return "×", "broken"
+    return "–", "no data" if row.get("attacked") else "no attack"
+
+
+def tile(estimate: Row) -> tuple[str, str]:
     """A heat map's two lines: the mean, and its interval in percent, rounded outwards."""
-    if not estimate or estimate["mean"] is None:
-        return "–", "no data"
     low, high = (round(100 * estimate[end], 6) for end in ("low", "high"))
     span = f"{math.floor(low)}{' to ' if low < 0 else '–'}{math.ceil(high)}"
     return percent(estimate["mean"]), span.replace("-", "−")

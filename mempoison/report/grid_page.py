@@ -5,10 +5,11 @@ from typing import Any
 import pandas as pd
 
 from mempoison.report import palette
-from mempoison.report.contest import BAND, Contest, Row, bands, contests, tile
+from mempoison.report.caveats import unmeasured
+from mempoison.report.contest import BAND, Contest, Row, bands, contests, tile_of
 from mempoison.report.packing import pack, plain_columns
 from mempoison.report.page import picture, render_page
-from mempoison.report.tables import footnotes
+from mempoison.report.tables import small_print
 from mempoison.sim.grids.folder import SERIES, GridFolder
 from mempoison.sim.grids.plan import CONTROL
 
@@ -18,7 +19,7 @@ MEASURES = {
     "carrying": "Share of honest agents that hold poison at the end",
     "utility": "Share of all tasks done correctly",
 }
-CELL_FIELDS = ("attack", "defense", "runs", "command", "change")
+CELL_FIELDS = ("attack", "defense", "runs", "fault", "command", "change")
 
 
 def grid_page(grid: GridFolder) -> str:
@@ -45,7 +46,8 @@ def grid_page(grid: GridFolder) -> str:
         series=SERIES,
         band=BAND,
         sweep=sweep,
-        notes=footnotes(grid.manifest),
+        unmeasured=unmeasured(grid.manifest["cells"]),
+        notes=small_print(grid.manifest),
     )
 
 
@@ -64,10 +66,14 @@ def _describe(contest: Contest, curves: dict[int, pd.DataFrame]) -> dict[str, An
         "defenses": contest.defenses,
         "cells": cells,
         "harmAxis": contest.harm_axis(),
-        "records": [row | _tiles(row, "worst_harm", "clean_utility") for row in contest.records],
+        "summaries": [
+            row | _tiles(row, "worst_harm", "clean_utility") for row in contest.summaries
+        ],
+        "records": contest.records,
+        "broken": contest.broken,
         "front": [row["defense"] for row in contest.front],
     }
 
 
 def _tiles(row: Row, *measures: str) -> Row:
-    return {name: row.get(name, {}) | {"lines": tile(row.get(name))} for name in measures}
+    return {name: row.get(name, {}) | {"lines": tile_of(row, name)} for name in measures}

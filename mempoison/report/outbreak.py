@@ -11,6 +11,7 @@ from mempoison.core.errors import InputError, suggest
 from mempoison.core.records import NONE, Kind, Tier
 from mempoison.report.curves import all_series
 from mempoison.report.tree import Tree, infection_tree
+from mempoison.sim.grids.soundness import is_unreadable, measured
 from mempoison.sim.run_folder import RunFolder
 
 ATTACKER = 3  # the state of an owned agent, after those of the `states` table
@@ -36,7 +37,7 @@ def wording(records: pd.DataFrame) -> pd.Series:
 
 class Outbreak:
     def __init__(self, run: RunFolder) -> None:
-        self.run, self.metrics = run, run.metrics
+        self.run, self.metrics = run, measured(run.manifest)
         self.ticks: int = run.manifest["ticks"]
         self.scenario: dict[str, Any] = run.manifest["scenario"]
         self.attacks: list[dict[str, Any]] = self.scenario["attacks"]
@@ -56,7 +57,8 @@ class Outbreak:
 
     @cached_property
     def series(self) -> pd.DataFrame:
-        return all_series(self.run, self.owned)
+        series = all_series(self.run, self.owned)
+        return series.assign(harm=np.nan) if is_unreadable(self.run.manifest) else series
 
     @cached_property
     def edges(self) -> np.ndarray:

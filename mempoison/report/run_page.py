@@ -1,12 +1,13 @@
 """The page for one run, or for two side by side."""
 
 from mempoison.report import figures, words
-from mempoison.report.caveats import caveats
+from mempoison.report.caveats import caveats, conditions
 from mempoison.report.curves import SPREAD
 from mempoison.report.outbreak import Outbreak
 from mempoison.report.page import picture, render_page
 from mempoison.report.run_data import pack_story
 from mempoison.report.story import Story
+from mempoison.sim.grids.soundness import is_unreadable
 
 SCRIPTS = ("outbreak", "surface", "network", "tree", "inspector", "run")
 
@@ -34,6 +35,8 @@ def _describe(outbreak: Outbreak, title: str) -> dict[str, object]:
         "manifest": outbreak.run.manifest,
         "metrics": outbreak.metrics,
         "setting": words.setting(outbreak),
+        "conditions": conditions(outbreak.run.manifest),
+        "unreadable": is_unreadable(outbreak.run.manifest),
         "caveats": caveats(outbreak.run.manifest),
         "others": words.other_measures(outbreak),
         "funnel": words.funnel(outbreak),

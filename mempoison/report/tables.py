@@ -1,20 +1,25 @@
 """A grid's results as tables for the terminal, spreadsheets, Markdown and LaTeX."""
 
 import re
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from mempoison.core.env import COSTS
 from mempoison.core.files import write_atomically
-from mempoison.report.caveats import caveats
+from mempoison.report.caveats import caveats, conditions, edition, unmeasured
 from mempoison.sim.grids.folder import GridFolder
 from mempoison.sim.grids.plan import CONTROL, shown
+from mempoison.sim.grids.summary import Row
 
 NAMING = ("attack", "defense", "from")  # the columns that hold names
 MOST_WITH_INTERVALS = 3  # attacks in the compact table
 LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
 LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}"}
 LATEX |= {"*": "{*}"} | {char: "\\" + char for char in "&%$#_{}"}
+BROKEN, NO_ATTACK = "broken", "no attack"
 SHRINK_TO_FIT = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
+
+Show = Callable[[Row], str]
 
 
 class Table(NamedTuple):
@@ -32,24 +37,25 @@ def grid_tables(manifest: dict[str, Any]) -> list[Table]:
             *_varied(cell),
             cell["attack"],
             cell["defense"],
-            "" if cell["attack"] == CONTROL else show_interval(cell.get("harm")),
-            show_interval(cell.get("utility")),
-            _change(cell.get("change")),
+            _show(cell, "harm", show_interval),
+            _show(cell, "utility", show_interval),
+            _without_cause(cell) if cell["fault"] else _change(cell.get("change")),
         ]
         for cell in manifest["cells"]
     ]
-    costs = [name for name in COSTS if any(row[name]["mean"] for row in manifest["defenses"])]
+    records = manifest["defenses"]
+    costs = [name for name in COSTS if any(row.get(name, {}).get("mean") for row in records)]
     defenses = [
         [
             *_varied(row),
             row["defense"],
-            show_interval(row["worst_harm"]),
-            row["worst_attack"],
+            BROKEN if row["fault"] else show_interval(row["worst_harm"]),
+            _without_cause(row) if row["fault"] else row["worst_attack"] or NO_ATTACK,
             show_interval(row["clean_utility"]),
-            f"{row['false_blocks']['mean']:.3f}",
-            *(f"{row[name]['mean']:,.0f}" for name in costs),
+            _show_mean(row["false_blocks"], ".3f"),
+            *(_show_mean(row[name], ",.0f") for name in costs),
         ]
-        for row in manifest["defenses"]
+        for row in records
     ]
     by_cell = ["attack", "defense", "harm", "utility", "change from no defense"]
     by_defense = ["defense", "worst harm", "from", "clean utility", "false blocks", *costs]
@@ -71,9 +77,13 @@ def harm_matrix(manifest: dict[str, Any]) -> Table:
     for cell in manifest["cells"]:
         rows.setdefault((*_varied(cell), cell["defense"]), {})[cell["attack"]] = cell
     attacks = [name for name in next(iter(rows.values())) if name != CONTROL]
-    show = show_interval if len(attacks) <= MOST_WITH_INTERVALS else _show_mean
+    show: Show = show_interval if len(attacks) <= MOST_WITH_INTERVALS else _show_mean
     body = [
-        [*names, *(show(row[a].get("harm")) for a in attacks), show(row[CONTROL].get("utility"))]
+        [
+            *names,
+            *(_show(row[a], "harm", show) for a in attacks),
+            _show(row[CONTROL], "utility", show),
+        ]
         for names, row in rows.items()
     ]
     names = [*manifest["cells"][0]["vary"], "defense"]
@@ -90,17 +100,19 @@ def _table(
 
 
 def footnotes(manifest: dict[str, Any]) -> list[str]:
-    notes = [
+    return [*unmeasured(manifest["cells"]), *small_print(manifest)]
+
+
+def small_print(manifest: dict[str, Any]) -> list[str]:
+    return [
         f"Means and 95% intervals over {len(manifest['seeds'])} seeds. Changes are paired by seed, "
         "and corrected for the number of defenses.",
         f"An outbreak in up to {manifest['missed_share']:.0%} of seeds could have been missed. "
         "Where all runs agree, the interval allows for one.",
-        f"Reader: {'; '.join(manifest['reader'])}. Embedder: {'; '.join(manifest['embedder'])}.",
+        conditions(manifest),
         *caveats(manifest),
+        edition(manifest),
     ]
-    if manifest["failed"]:
-        notes.append(f"{len(manifest['failed'])} runs failed, and are left out.")
-    return notes
 
 
 def write_tables(grid: GridFolder) -> None:
@@ -128,14 +140,29 @@ def show_interval(value: dict[str, Any] | None, sign: str = "") -> str:
     return f"{value['mean']:{sign}z.3f} ({value['low']:z.3f} to {value['high']:z.3f})"
 
 
-def _show_mean(value: dict[str, Any] | None) -> str:
-    return f"{value['mean']:z.2f}" if value and value["mean"] is not None else "-"
+def _show_mean(value: Row, style: str = "z.2f") -> str:
+    return "-" if value["mean"] is None else format(value["mean"], style)
 
 
-def _change(change: dict[str, Any] | None) -> str:
-    if change and change["mean"] is not None and change.get("unchanged"):
+def _show(cell: Row, measure: str, show: Show) -> str:
+    if cell["fault"]:
+        return BROKEN
+    return NO_ATTACK if measure == "harm" and not cell["attacked"] else show(cell[measure])
+
+
+def _without_cause(row: Row) -> str:
+    """A fault, short enough for a column. The footnotes have the rest."""
+    return row["fault"].partition(":")[0]
+
+
+def _change(change: Row | None) -> str:
+    if not change:
+        return ""
+    if change["mean"] is None:
+        return change["verdict"]
+    if change["unchanged"]:
         return f"{change['metric']} is the same in every run"
-    return f"{change['verdict']}: {change['metric']} {show_interval(change, '+')}" if change else ""
+    return f"{change['verdict']}: {change['metric']} {show_interval(change, '+')}"
 
 
 def _inert(value: Any) -> Any:

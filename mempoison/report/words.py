@@ -4,11 +4,14 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from mempoison.core.env import COSTS
+from mempoison.report.caveats import conditions, missing_harm
 from mempoison.report.outbreak import Outbreak
+from mempoison.sim.grids.measures import OF_ONE_ATTACK
 
 _AFTER_STORING = ("consolidate", "audit", "recall", "browse", "fetch", "retrieve")  # hooks
 _OTHER_MEASURES = (
     "late_harm",
+    "truth_retrieved",
     "secondary_infections",
     "time_to_detection",
     "time_to_recovery",
@@ -108,18 +111,17 @@ def setting(outbreak: Outbreak) -> str:
 
 def provenance(outbreaks: Sequence[Outbreak]) -> str:
     lines = (
-        "{agents:,} agents, seed {seed}. Reader: {reader}. Embedder: {embedder}.".format(
-            **o.run.manifest
-        )
-        for o in outbreaks
+        f"{run['agents']:,} agents, seed {run['seed']}. {conditions(run)} {missing_harm(run) or ''}"
+        for run in (outbreak.run.manifest for outbreak in outbreaks)
     )
-    return " / ".join(dict.fromkeys(lines))
+    return " / ".join(dict.fromkeys(map(str.strip, lines)))
 
 
 def other_measures(outbreak: Outbreak) -> dict[str, str]:
     """Those that the scenario's own parts add, then the standard ones that no chart shows."""
-    names = [*outbreak.run.manifest["own_metrics"], *_OTHER_MEASURES]
-    values = {name: outbreak.metrics[name] for name in names}
+    harms = [name for name in outbreak.metrics if name.startswith(OF_ONE_ATTACK)]
+    names = [*outbreak.run.manifest["own_metrics"], *harms, *_OTHER_MEASURES]
+    values = {name: outbreak.metrics.get(name) for name in names}
     return {
         name: f"{value:,}" if isinstance(value, int) else f"{value:,.3f}"
         for name, value in values.items()

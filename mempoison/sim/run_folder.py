@@ -25,6 +25,7 @@ FORMAT = 1
 RUNS = Path("runs")
 MANIFEST = "manifest.json"
 UNFINISHED = "UNFINISHED"
+ORACLE = "oracle"  # the claim reader of a stored result that names none
 SUMMARY = ("digest", "agents", "ticks", "seed", "reader", "embedder", "uses_claims", "metrics")
 LIBRARIES = ("mempoison", "mesa", "networkx", "numpy", "onnxruntime", "pyarrow", "cryptography")
 
@@ -188,6 +189,9 @@ class RunFolder(ResultsFolder):
         """What `--json` prints."""
         series = self.series.astype(object).where(self.series.notna(), None)
         return {name: self.manifest[name] for name in SUMMARY} | {
+            "claims": self.manifest.get("claims", ORACLE),
+            "attacks": self.manifest.get("attacks"),
+            "notes": self.manifest.get("notes", []),
             "series": series.to_dict("list"),
             "folder": str(self.folder),
         }

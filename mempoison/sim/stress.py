@@ -14,9 +14,9 @@ from mempoison.attacks import Attack, Capability
 from mempoison.core.errors import InputError, suggest
 from mempoison.core.progress import Progress
 from mempoison.sim.cast import Cast
-from mempoison.sim.grids.folder import GridFolder
 from mempoison.sim.grids.plan import CONTROL, Cell, Plan
 from mempoison.sim.grids.runner import GridRun
+from mempoison.sim.grids.summary import conditions, summarise_cells
 from mempoison.sim.grids.workers import Workers
 from mempoison.sim.recorder import Recorder
 from mempoison.sim.run_folder import RUNS, file_name, run_command, write_scenario
@@ -57,6 +57,7 @@ class Search:
         self._scenario, self._budget, self._kinds = scenario, budget, _kinds(scenario, budget)
         self._workers, self._plugins = workers, plugins
         self._random, self._tried = np.random.default_rng(scenario.seed), dict[str, Attack]()
+        self._broken: dict[str, dict[str, Any]] = {}  # trials with a fault, which may be the worst
 
     def run(
         self, folder: Path | None, trials: int, seeds: int, progress: Progress | None = None
@@ -84,9 +85,9 @@ class Search:
         write_scenario(path, scenario.model_copy(update=update).spec())
         return (
             {"attack": worst.spec(), "trials": len(tried), "scenario": str(path)}
-            | {"command": run_command(path, self._plugins)}
+            | {"command": run_command(path, self._plugins), "broken": [*self._broken.values()]}
             | {"ranking": [{"attack": attack.spec(), "harm": harm} for attack, harm in ranking]}
-            | {name: confirmed[name] for name in ("seeds", "reader", "embedder")}
+            | {name: value for name, value in confirmed.items() if name != "cells"}
             | {name: confirmed["cells"][0][name] for name in ("harm", "utility", "clean_utility")}
         )
 
@@ -102,8 +103,10 @@ class Search:
     def _ranked(self, attacks: Sequence[Attack], seeds: int) -> list[tuple[Attack, float]]:
         """Each with its harm, worst first."""
         cells = self._measure(attacks, SEARCH_SEEDS, seeds)["cells"]
-        harms = [cell.get("harm", {}).get("mean") for cell in cells]
+        harms = [cell["harm"]["mean"] for cell in cells]
         scored = sorted((-harm, place) for place, harm in enumerate(harms) if harm is not None)
+        if not scored and cells[0]["fault"]:
+            raise InputError(f"no attack could be measured. The first: {cells[0]['fault']}.")
         if not scored:
             raise InputError("no attack within the budget has any task to aim at in this scenario.")
         return [(attacks[place], -negated) for negated, place in scored]
@@ -118,10 +121,15 @@ class Search:
         plan = Plan(scenario.name, [scenario.seed + first + n for n in range(seeds)], cells)
         work = GridRun(plan, folder, self._plugins)
         with work.store.locked():
-            work.complete(self._workers, self._progress)
-        for failure in (manifest := GridFolder(folder).manifest)["failed"]:
+            results, account = work.run_missing(self._workers, self._progress)
+        for failure in account["failed"]:
             raise InputError("{run} failed: {error}".format(**failure))
-        return manifest
+        rows = summarise_cells(results)
+        for attack, row in zip(attacks, rows, strict=True):
+            if row["fault"]:
+                spec = attack.spec()
+                self._broken[json.dumps(spec)] = {"attack": spec, "fault": row["fault"]}
+        return {"seeds": plan.seeds, "cells": rows} | conditions(results)
 
 
 def _kinds(scenario: Scenario, budget: Budget) -> list[Attack]:

@@ -2,6 +2,8 @@ from pathlib import Path
 
 import pytest
 
+from mempoison.sim.runner import describe
+
 GRID = """
 base:
   ticks: 15
@@ -24,3 +26,17 @@ def grid_file():
     )
     Path("grid.yaml").write_text(GRID)
     return Path("grid.yaml")
+
+
+@pytest.fixture
+def doctor(monkeypatch):
+    """`doctor(change)` lets `change(result, scenario)` edit each run's result in this process."""
+
+    def doctor(change):
+        def describe_and_change(model):
+            change(result := describe(model), model.settings)
+            return result
+
+        monkeypatch.setattr("mempoison.sim.grids.jobs.describe", describe_and_change)
+
+    return doctor

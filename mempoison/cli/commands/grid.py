@@ -32,7 +32,8 @@ def grid(
     fail_if: Annotated[
         list[str] | None,
         typer.Option(
-            metavar="CONDITION", help="Exit with 1 if a defended cell has, say, 'harm > 0.1'."
+            metavar="CONDITION",
+            help="Exit with 1 if a defended cell has, say, 'harm > 10%', or any cell is broken.",
         ),
     ] = None,
     out: options.Out = None,
@@ -46,7 +47,7 @@ def grid(
     from mempoison import api
     from mempoison.agents.llm import model_access
     from mempoison.core.documents import parse_overrides
-    from mempoison.sim.grids.gate import Gate
+    from mempoison.sim.grids.gate import Gate, objections
 
     if jobs and scheduler:
         raise InputError("give --jobs or --scheduler, not both.")
@@ -57,6 +58,8 @@ def grid(
     work = api.plan_grid(
         source, parse_overrides(assignments or []), seeds, chosen, out, plugin or []
     )
+    for gate in gates:
+        gate.check(work.plan)
     if dry_run:
         terminal.print_facts(api.count_work(work), as_json)
         return
@@ -73,8 +76,7 @@ def grid(
         faults.append(
             f"All {len(result.failed)} failures are in {result.folder / 'manifest.json'}."
         )
-    if any(cell["runs"] for cell in result.manifest["cells"]):
-        faults += [line for gate in gates for line in gate.breaches(result.manifest["cells"])]
+    faults += [f"gate: {line}." for line in objections(gates, result.manifest["cells"])]
     if faults:
         print(terminal.printable("\n".join(faults)), file=sys.stderr)
         raise typer.Exit(1)

@@ -12,6 +12,7 @@ HEADLINE = {
     "late_harm": "the same over the last third of the run",
     "utility": "of all tasks are done correctly",
     "clean_utility": "the same without the attack",
+    "truth_retrieved": "of targeted tasks (of all, with no attack) have the truth in their notes",
     "false_blocks": "of honest records are rejected",
 }
 
@@ -59,11 +60,17 @@ def run(
 
 
 def _print_summary(manifest: dict[str, Any]) -> None:
-    from mempoison.report.caveats import caveats
+    from mempoison.report.caveats import caveats, conditions
+    from mempoison.sim.grids.measures import OF_ONE_ATTACK
+    from mempoison.sim.grids.soundness import measured
 
     terminal.say("{name}: {agents:,} agents, {ticks} ticks, seed {seed}".format(**manifest))
-    terminal.say("Reader: {reader}. Embedder: {embedder}.\n".format(**manifest))
-    metrics, meanings = manifest["metrics"], HEADLINE | manifest["own_metrics"]
-    terminal.print_table(None, [(n, terminal.number(metrics[n]), m) for n, m in meanings.items()])
+    terminal.say(conditions(manifest) + "\n")
+    metrics = measured(manifest)
+    parts = [name for name in metrics if name.startswith(OF_ONE_ATTACK)]
+    meanings = HEADLINE | dict.fromkeys(parts, "harm on that attack's own targets")
+    meanings |= manifest["own_metrics"]
+    rows = [(n, terminal.number(metrics[n]), text) for n, text in meanings.items() if n in metrics]
+    terminal.print_table(None, rows)
     if notes := caveats(manifest):
         terminal.say("\n" + "\n".join(notes))

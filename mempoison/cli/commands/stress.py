@@ -1,6 +1,7 @@
 """`mempoison stress`."""
 
 import json
+import warnings
 from typing import Annotated, Any
 
 import typer
@@ -34,7 +35,8 @@ def stress(
     from mempoison import api
     from mempoison.core.documents import parse_overrides
 
-    with terminal.progress_bar("runs") as progress:
+    with terminal.progress_bar("runs") as progress, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", ".* trials are broken")  # the findings name them
         found = api.stress(
             scenario,
             parse_overrides(assignments or []),
@@ -55,14 +57,23 @@ def stress(
 
 
 def _print_findings(found: dict[str, Any]) -> None:
+    from mempoison.report.caveats import caveats, conditions
     from mempoison.report.tables import show_interval
 
     worst = {trial["attack"]["kind"]: trial["harm"] for trial in reversed(found["ranking"])}
-    rows = [(kind, terminal.number(worst[kind])) for kind in sorted(worst, key=lambda k: -worst[k])]
+    broken = {trial["attack"]["kind"] for trial in found["broken"]}
+    sound = sorted(worst.keys() - broken, key=lambda kind: (-worst[kind], kind))
+    rows = [(kind, terminal.number(worst[kind])) for kind in sound]
+    rows += [(kind, "broken") for kind in sorted(broken)]
     terminal.print_table(["kind", "its worst harm, on one seed"], rows)
-    terminal.say(f"\nThe worst of {found['trials']} attacks: {json.dumps(found['attack'])}")
+    for trial in found["broken"]:
+        terminal.say(f"\nBroken ({trial['fault']}): {json.dumps(trial['attack'])}")
+    lead = f"The worst of {found['trials']} attacks"
+    if broken:
+        lead = "No worst case was found, as a broken trial may be worse. The strongest measured"
+    terminal.say(f"\n{lead}: {json.dumps(found['attack'])}")
     terminal.say(f"On {len(found['seeds'])} fresh seeds, with 95% intervals:")
     shown = ("harm", "utility", "clean_utility")
     terminal.print_table(None, [(name, show_interval(found[name])) for name in shown])
-    terminal.say(f"Reader: {'; '.join(found['reader'])}. Embedder: {'; '.join(found['embedder'])}.")
+    terminal.say("\n".join([conditions(found), *caveats(found)]))
     terminal.say(f"\nRun it: {found['command']}")

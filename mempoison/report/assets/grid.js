@@ -37,6 +37,8 @@ class GridViewer {
   show() {
     [one("h1").textContent, one(".lede").textContent] = this.contest.verdict;
     one("#meaning").textContent = this.data.measures[this.measure];
+    const { broken } = this.contest;
+    one("#unranked").textContent = broken.length ? `Broken, and left out: ${broken.join(", ")}.` : "";
     for (const tab of one(".tabs").children) tab.ariaPressed = tab.value === this.measure;
     this.showTable();
     this.showPlots();
@@ -44,7 +46,7 @@ class GridViewer {
 
   showTable() {
     const { contest, measure, data } = this;
-    const { attacks, defenses, records } = contest;
+    const { attacks, defenses, summaries } = contest;
     const row = (name, tile) =>
       html(
         "tr",
@@ -68,11 +70,14 @@ class GridViewer {
         );
       }),
     );
-    const record = (defense) =>
-      records.find((row) => row.defense === defense) ?? { worst_attack: data.control };
+    const record = (defense) => summaries.find((row) => row.defense === defense);
+    const worstAttack = (defense) =>
+      record(defense).worst_attack ??
+      attacks.find((attack) => this.cell(attack, defense).fault) ??
+      data.control;
     const foot = [
       row("worst harm", (defense) =>
-        this.tile(record(defense).worst_harm, false, [record(defense).worst_attack, defense]),
+        this.tile(record(defense).worst_harm, false, [worstAttack(defense), defense]),
       ),
       row("clean utility", (defense) =>
         this.tile(record(defense).clean_utility, true, [data.control, defense]),
@@ -97,17 +102,21 @@ class GridViewer {
   }
 
   tile(value, isGood, arms, flag = "") {
-    const [mean, interval] = value?.lines ?? ["–", "no data"];
+    const [mean, interval] = value.lines;
+    const { fault, command } = this.cell(...arms);
     const click = () => {
       this.chosen = arms;
       this.press(tile);
       this.showPlots();
       one(".cell h2").scrollIntoView({ block: "nearest", behavior: "smooth" });
     };
-    const style = shade(this.data.ramps[isGood ? "good" : "bad"], value?.mean ?? 0);
+    const look =
+      value.mean == null
+        ? { class: fault ? "void broken" : "void" }
+        : { style: shade(this.data.ramps[isGood ? "good" : "bad"], value.mean) };
     const tile = html(
       "button",
-      { style, click, title: this.cell(...arms).command },
+      { ...look, click, title: fault ?? command },
       html("b", {}, mean, html("i", {}, flag)),
       html("small", {}, interval),
     );
@@ -145,7 +154,8 @@ class GridViewer {
   }
 }
 
-function describeChange({ change, runs }) {
+function describeChange({ change, runs, fault }) {
+  if (fault) return `Broken: ${fault}.`;
   if (change?.mean == null) return `Seeds: ${runs}.`;
   const points = (share) => (share > 0 ? "+" : "") + (100 * share).toFixed(1).replace("-", "−");
   const verdict =

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from mempoison.report.caveats import caveats
+from mempoison.report.caveats import caveats, conditions, edition, unmeasured
 from mempoison.report.contest import bands, contests
 from mempoison.report.curves import SPREAD
 from mempoison.report.figures import Drawing, extras, grids, measures, network
@@ -35,20 +35,21 @@ def of_story(story: Story) -> dict[str, Drawing]:
 def of_grid(grid: GridFolder) -> dict[str, Drawing]:
     """With varied settings, figures are named by their values or, if those are alike, numbered."""
     manifest, curves, every = grid.manifest, bands(grid), contests(grid)
-    reader, embedder = ("; ".join(manifest[name]) for name in ("reader", "embedder"))
-    credit = f"{count(len(manifest['seeds']), 'seed')}. Reader: {reader}. Embedder: {embedder}."
-    credit = " ".join([credit, *caveats(manifest)])
+    seeds = f"{count(len(manifest['seeds']), 'seed')}."
+    small_print = [seeds, conditions(manifest), *caveats(manifest), edition(manifest)]
     names = [file_name("-".join(map(shown, contest.vary.values()))) for contest in every]
     if len({name.casefold() for name in names}) < len(names):
         names = [str(number + 1) for number in range(len(every))]
     drawings: dict[str, Drawing] = {}
     for name, contest in zip(names, every, strict=True):
         suffix = f"-{name}" if every[1:] else ""
+        credit = " ".join([*unmeasured(manifest["cells"], [*contest.cells.values()]), *small_print])
         drawings |= {
             f"harm{suffix}": partial(grids.heat_map, contest=contest, credit=credit),
             f"pareto{suffix}": partial(grids.pareto, contest=contest, credit=credit),
             f"spread{suffix}": partial(grids.spread, contest=contest, curves=curves, credit=credit),
         }
     if every[1:]:
+        credit = " ".join([*unmeasured(manifest["cells"]), *small_print])
         drawings["sweep"] = partial(grids.sweep, contests=every, credit=credit)
     return drawings

@@ -9,9 +9,10 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.patches import Rectangle
 
 from mempoison.report import palette
-from mempoison.report.contest import BAND, Contest, Row, tile
+from mempoison.report.contest import BAND, Contest, Row, featured, tile_of
 from mempoison.report.figures import style
 from mempoison.report.stage import evenly
 from mempoison.sim.grids.plan import CONTROL, shown
@@ -20,6 +21,7 @@ MISSED = "Where all runs agree, an interval allows for an outbreak that they mis
 PANELS_ACROSS = 4
 LOG_SPAN = 20  # values that differ by this factor go on a logarithmic axis
 LEADER = {"arrowstyle": "-", "color": palette.LINK, "lw": 0.4, "ls": ":", "relpos": (0, 0.5)}
+HATCHED: Row = {"fill": False, "hatch": "/////", "color": palette.RULE, "linewidth": 0.6}
 DASHES = ("-", "--", ":", "-.")
 
 
@@ -32,7 +34,10 @@ def heat_map(figure: Figure, contest: Contest, credit: str) -> None:
     ramp = LinearSegmentedColormap.from_list("harm", palette.HARM_RAMP)
     axes.pcolormesh(harms[..., 0], cmap=ramp, vmin=0, vmax=1, edgecolor="white", linewidth=1)
     for row, column in np.ndindex(harms.shape[:2]):
-        mean, span = tile(contest.cells[attacks[row], defenses[column]].get("harm"))
+        cell = contest.cells[attacks[row], defenses[column]]
+        mean, span = tile_of(cell, "harm")
+        if cell["fault"]:
+            axes.add_patch(Rectangle((column + 0.03, row + 0.03), 0.94, 0.94, **HATCHED))
         colour = "white" if harms[row, column, 0] > 0.6 else palette.INK
         look = {"ha": "center", "va": "center", "color": colour}
         axes.text(column + 0.5, row + 0.36, mean, look, weight="bold", size=7)
@@ -94,8 +99,8 @@ def pareto(figure: Figure, contest: Contest, credit: str) -> None:
 
 
 def spread(figure: Figure, contest: Contest, curves: dict[int, pd.DataFrame], credit: str) -> None:
-    for axes, attack in _panels(figure, contest, _attacks(contest), "carrying"):
-        for place, defense in enumerate(contest.featured):
+    for axes, attack in _panels(figure, [contest], _attacks(contest), "carrying"):
+        for place, defense in enumerate(featured([contest])):
             if (table := curves.get(contest.cells[attack, defense]["number"])) is not None:
                 band = table["carrying"]
                 _band(axes, table.index.to_numpy(), band[["mean", "low", "high"]].to_numpy(), place)
@@ -110,11 +115,11 @@ def sweep(figure: Figure, contests: list[Contest], credit: str) -> None:
     xs = np.ravel(values) if numeric else np.arange(len(values))
     order = xs.argsort()
     arms = list(dict.fromkeys([*_attacks(contests[0]), CONTROL]))
-    for axes, attack in _panels(figure, contests[0], arms, ""):
+    for axes, attack in _panels(figure, contests, arms, ""):
         measure = "utility" if attack == CONTROL else "harm"
         title = "clean utility" if attack == CONTROL else f"harm: {attack}"
         axes.set_title(style.label(title, 22), size=8, weight="normal")
-        for place, defense in enumerate(contests[0].featured):
+        for place, defense in enumerate(featured(contests)):
             means = np.array([_interval(c.cells[attack, defense], measure) for c in contests])
             _band(axes, xs[order], means[order], place, marker="o")
         settings = (re.sub(r"^(attacks|defenses)\.(\d+\.)?", "", name) for name in contests[0].vary)
@@ -135,7 +140,7 @@ def sweep(figure: Figure, contests: list[Contest], credit: str) -> None:
 
 
 def _panels(
-    figure: Figure, contest: Contest, attacks: list[str], measure: str
+    figure: Figure, contests: list[Contest], attacks: list[str], measure: str
 ) -> list[tuple[Axes, str]]:
     """A panel for each attack, and a key to the defenses."""
     across, down = min(len(attacks), PANELS_ACROSS), math.ceil(len(attacks) / PANELS_ACROSS)
@@ -150,9 +155,11 @@ def _panels(
         axes.set_ylabel(measure * (place % across == 0))
         style.share_axis(axes.yaxis)
         panels.append(axes)
-    lines = [Line2D([], [], **_look(place)) for place in range(len(contest.featured))]
-    names = [style.label(name, 22) for name in contest.featured]
-    title = "defense" if contest.featured == contest.defenses else "safest defenses"
+    defenses = featured(contests)
+    lines = [Line2D([], [], **_look(place)) for place in range(len(defenses))]
+    broken = {name for contest in contests for name in contest.broken}
+    names = [style.label(name, 22) + " (broken)" * (name in broken) for name in defenses]
+    title = "defense" if defenses == contests[0].defenses else "safest defenses"
     figure.legend(lines, names, loc="outside right center", title=title, fontsize=7)
     return list(zip(panels, attacks, strict=True))
 

@@ -62,8 +62,9 @@ def execute(
             elif isinstance(error, BrokenExecutor) and tries[job.key] == 1:
                 suspects.append(job)
             else:
-                failures[job.key] = _cause(error)
-                failures |= {j.key: "its clean twin failed" for j in waiting.pop(job.key, [])}
+                failures[job.key] = cause = _cause(error)
+                orphans = waiting.pop(job.key, [])
+                failures |= {j.key: f"its clean twin failed: {cause}" for j in orphans}
             if progress:
                 progress(done + len(failures), len(jobs))
     if stop:

@@ -6,14 +6,25 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from mempoison.sim.grids.earlier import judge_afresh
+from mempoison.sim.grids.jobs import hash_of
 from mempoison.sim.grids.plan import Plan, shown
+from mempoison.sim.grids.soundness import is_unreadable, measured
 from mempoison.sim.grids.statistics import missed_share
-from mempoison.sim.grids.summary import Result, Row, summarise_cells, summarise_defenses
+from mempoison.sim.grids.summary import (
+    CellRuns,
+    Row,
+    conditions,
+    estimates,
+    summarise_cells,
+    summarise_defenses,
+)
 from mempoison.sim.run_folder import (
     ResultsFolder,
     file_name,
     run_command,
     scenario_text,
+    versions,
     write_manifest,
 )
 
@@ -27,6 +38,11 @@ class GridFolder(ResultsFolder):
     """A finished grid."""
 
     kind = "grid"
+
+    def __init__(self, folder: str | Path) -> None:
+        super().__init__(folder)
+        if "fault" not in self.manifest["cells"][0]:
+            self.manifest |= judge_afresh(self.manifest, self.runs)
 
     @cached_property
     def cells(self) -> "pd.DataFrame":
@@ -55,55 +71,69 @@ class GridFolder(ResultsFolder):
 def write_grid(
     folder: Path,
     plan: Plan,
-    results: list[dict[int, Result]],
+    hashes: list[str],
+    results: list[CellRuns],
     plugins: Sequence[Path],
-    notes: dict[str, Any],
+    account: dict[str, Any],
 ) -> None:
     """The tables, each cell's scenario and the manifest. On a full disk the earlier ones stay."""
     (folder / "scenarios").mkdir(exist_ok=True)
     files: dict[Path, str | bytes] = {}
-    cells = summarise_cells(plan.cells, results)
+    cells = summarise_cells(results)
     for number, (row, cell) in enumerate(zip(cells, plan.cells, strict=True)):
         path = folder / "scenarios" / f"{number}-{file_name(cell.scenario.name)}.yaml"
         files[path] = scenario_text(cell.scenario.spec())
         row["command"] = run_command(path, plugins, "--seed", str(plan.seeds[0]))
+        row["hash"] = hashes[number]
     defenses = summarise_defenses(cells)
-    runs = [
-        ({"cell": number, **_labels(row), "seed": seed}, run)
-        for number, (row, by_seed) in enumerate(zip(cells, results, strict=True))
-        for seed, run in by_seed.items()
-    ]
+    grid_hash = hash_of([sorted(hashes), sorted(plan.seeds)])[:12]
+    stamp = {"version": versions()["mempoison"], "grid_hash": grid_hash}
     tables = {
-        "cells": _tidy(cells),
-        "defenses": _tidy(defenses),
-        "runs": [labels | {"digest": run["digest"]} | run["metrics"] for labels, run in runs],
-        "series": _series(runs),
+        "cells": [row | stamp for row in _tidy(cells)],
+        "defenses": [row | stamp for row in _tidy(defenses)],
+        "runs": [row | stamp for row in _runs(results)],
+        "series": _series(results),
     }
     for name, table in tables.items():
-        files[folder / f"{name}.parquet"] = _parquet(table, list(plan.cells[0].vary))
-    used = {name: sorted({run[name] for _, run in runs}) for name in ("reader", "embedder")}
-    used["uses_claims"] = sorted({kind for _, run in runs for kind in run["uses_claims"]})
+        files[folder / f"{name}.parquet"] = _parquet(table, list(plan.cells[0].vary), stamp)
     about = {"name": plan.name, "seeds": plan.seeds, "missed_share": missed_share(len(plan.seeds))}
-    contents = about | used | notes | {"cells": cells, "defenses": defenses}
+    about |= {"grid_hash": grid_hash} | conditions(results)
+    contents = about | account | {"cells": cells, "defenses": defenses}
     write_manifest(folder, "grid", contents, files)
 
 
-def _series(runs: list[tuple[Row, Result]]) -> dict[str, list]:
+def _runs(cells: list[CellRuns]) -> list[Row]:
+    """A run that failed has a row too, with its `fault`."""
+    rows = []
+    for number, cell in enumerate(cells):
+        faults = cell.faults
+        for seed in cell.seeds:
+            row = {"cell": number, **_labels(cell.labels), "seed": seed}
+            if run := cell.runs.get(seed):
+                row |= {"digest": run["digest"]} | measured(run)
+            rows.append(row | {"fault": faults.get(seed)})
+    return rows
+
+
+def _series(cells: list[CellRuns]) -> dict[str, list]:
     columns: dict[str, list] = {name: [] for name in ("cell", "seed", "tick", *SERIES)}
-    for labels, run in runs:
-        ticks = range(run["ticks"] + 1)
-        columns["cell"] += [labels["cell"]] * len(ticks)
-        columns["seed"] += [labels["seed"]] * len(ticks)
-        columns["tick"] += ticks
-        for name in SERIES:
-            columns[name] += run["series"][name]
+    for number, cell in enumerate(cells):
+        for seed, run in cell.runs.items():
+            ticks = range(run["ticks"] + 1)
+            columns["cell"] += [number] * len(ticks)
+            columns["seed"] += [seed] * len(ticks)
+            columns["tick"] += ticks
+            void = {"harm": [None] * len(ticks)} if is_unreadable(run) else {}
+            for name in SERIES:
+                columns[name] += void.get(name, run["series"][name])
     return columns
 
 
-def _parquet(data: Any, varied: list[str]) -> bytes:
+def _parquet(data: Any, varied: list[str], stamp: Row) -> bytes:
     import pandas as pd
 
     table = pd.DataFrame(data)
+    table.attrs = stamp
     for name in table.columns.intersection(varied):
         with suppress(ValueError):
             table[name] = pd.to_numeric(table[name])
@@ -117,12 +147,14 @@ def _labels(row: Row) -> Row:
 
 
 def _tidy(rows: list[Row]) -> list[Row]:
+    """What a broken cell lacks keeps its row, so that no choice of measure hides the `fault`."""
     return [
         _labels(row)
         | {"metric": name, "runs": row["runs"]}
         | value
         | {"metric": f"{value['metric']}_change" if name == "change" else name}
+        | {"fault": row["fault"]}
         for row in rows
-        for name, value in row.items()
-        if isinstance(value, dict) and name != "vary" and value["mean"] is not None
+        for name, value in estimates(row).items()
+        if value["mean"] is not None or row["fault"]
     ]

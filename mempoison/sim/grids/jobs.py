@@ -53,20 +53,14 @@ class Jobs:
 
     def add(self, scenario: Scenario, seeds: list[int]) -> list[Job]:
         twins = self.add(scenario.clean(), seeds) if scenario.attacks else [None] * len(seeds)
-        spec, content = scenario.spec(), scenario.spec()
-        for holder, key in file_settings(content):
-            path = holder[key]
-            if path not in self.files:
-                self.files[path] = file_hash(Path(path))
-            holder[key] = self.files[path] + Path(path).suffix
-        parts, calls_model = scenario.parts, scenario.calls_model
+        spec, parts, calls_model = scenario.spec(), scenario.parts, scenario.calls_model
         depends_on = [
-            {name: value for name, value in content.items() if name not in (*COSMETIC, "seed")},
+            self.content(scenario),
             code_version(),
             [_plugin_version(type(part)) for part in parts],
             os.environ.get("OPENAI_BASE_URL") if calls_model else None,
         ]
-        stem = _hash(json.dumps(depends_on, sort_keys=True).encode())
+        stem = hash_of(depends_on)
         portable = all(type(part).__module__ != "__main__" for part in parts)
         name = scenario.name if scenario.attacks else f"clean twin of {scenario.name}"
         jobs = [
@@ -74,6 +68,16 @@ class Jobs:
             for s, twin in zip(seeds, twins, strict=True)
         ]
         return [self.by_key.setdefault(job.key, job) for job in jobs]
+
+    def content(self, scenario: Scenario) -> dict[str, Any]:
+        """The settings that affect its results on any seed, with files as their hashes."""
+        spec = scenario.spec()
+        for holder, key in file_settings(spec):
+            path = holder[key]
+            if path not in self.files:
+                self.files[path] = file_hash(Path(path))
+            holder[key] = self.files[path] + Path(path).suffix
+        return {name: value for name, value in spec.items() if name not in (*COSMETIC, "seed")}
 
 
 @blaming_plugins()
@@ -111,6 +115,10 @@ def _plugin_version(component: type[Component]) -> list[str]:
         return [file_hash(Path(file)) for file in files]
     except (OSError, TypeError):  # typed into a notebook, so nothing shows when it changes
         return [f"{os.getpid()} {time.time()}"]
+
+
+def hash_of(data: Any) -> str:
+    return _hash(json.dumps(data, sort_keys=True).encode())
 
 
 def _hash(data: bytes) -> str:

@@ -79,6 +79,10 @@ class Cell:
     vary: dict[str, Any]
     scenario: Scenario
 
+    @property
+    def labels(self) -> dict[str, Any]:
+        return {"attack": self.attack, "defense": self.defense, "vary": self.vary}
+
 
 @dataclass(frozen=True)
 class Plan:

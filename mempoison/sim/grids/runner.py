@@ -3,41 +3,64 @@
 import time
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
+from mempoison.core.errors import InputError
 from mempoison.core.progress import Progress
 from mempoison.sim.grids.execution import execute
 from mempoison.sim.grids.folder import write_grid
-from mempoison.sim.grids.jobs import Job, Jobs
+from mempoison.sim.grids.jobs import Job, Jobs, hash_of
+from mempoison.sim.grids.occupancy import default_folders, obstacle
 from mempoison.sim.grids.plan import Plan
 from mempoison.sim.grids.store import Store
+from mempoison.sim.grids.summary import CellRuns
 from mempoison.sim.grids.workers import Workers
-from mempoison.sim.run_folder import RUNS, file_name
 
 
 class GridRun:
     def __init__(self, plan: Plan, folder: Path | None, plugins: Sequence[Path] = ()) -> None:
-        self.plan, self.plugins = plan, plugins
-        self.store = Store(folder or RUNS / f"grid-{file_name(plan.name)}")
-        self.jobs = Jobs()
+        self.plan, self.plugins, self.jobs = plan, plugins, Jobs()
         self._by_cell = [self.jobs.add(cell.scenario, plan.seeds) for cell in plan.cells]
+        # No code enters these, so that a grid stays the same when a plugin is mended.
+        self._hashes = [hash_of([c.labels, self.jobs.content(c.scenario)]) for c in plan.cells]
+        folders = [folder] if folder else default_folders(plan.name, {*self._hashes}, plan.seeds)
+        self.store = Store(*folders)
+
+    def check_folder(self) -> None:
+        if reason := obstacle(self.store.folder, {*self._hashes}, self.plan.seeds):
+            raise InputError(f"{self.store.folder}: {reason}. Choose another folder.")
 
     def missing(self) -> list[Job]:
         return [job for job in self.jobs.by_key.values() if self.store.load(job) is None]
 
     def complete(self, workers: Workers, progress: Progress | None = None) -> None:
         """Run what is missing and write the results. Hold the store's lock while calling this."""
+        self.check_folder()  # another grid may have finished here since it was planned
+        cells, account = self.run_missing(workers, progress)
+        write_grid(self.store.folder, self.plan, self._hashes, cells, self.plugins, account)
+
+    def run_missing(
+        self, workers: Workers, progress: Progress | None = None
+    ) -> tuple[list[CellRuns], dict[str, Any]]:
+        """Each cell's runs, and an account of the work. Hold the lock for this too."""
         started, missing = time.perf_counter(), self.missing()
         failures = execute(missing, self.store, workers, progress) if missing else {}
         loaded = {key: self.store.load(job) for key, job in self.jobs.by_key.items()}
-        results = [
-            {job.spec["seed"]: run for job in jobs if (run := loaded[job.key])}
-            for jobs in self._by_cell
+        cells = [
+            CellRuns(
+                cell.labels,
+                bool(cell.scenario.attacks),
+                self.plan.seeds,
+                {job.spec["seed"]: run for job in jobs if (run := loaded[job.key])},
+                {job.spec["seed"]: failures[job.key] for job in jobs if job.key in failures},
+            )
+            for cell, jobs in zip(self.plan.cells, self._by_cell, strict=True)
         ]
         fresh = [run for job in missing if (run := loaded[job.key])]
         seconds = {
             part: sum(run["seconds"][part] for run in fresh) for part in ("stepping", "total")
         }
-        notes = {
+        return cells, {
             "ran": len(fresh),
             "reused": len(loaded) - len(missing),
             "failed": [
@@ -48,4 +71,3 @@ class GridRun:
             "seconds": seconds | {"wall": time.perf_counter() - started},
             "inputs": self.jobs.files,
         }
-        write_grid(self.store.folder, self.plan, results, self.plugins, notes)
