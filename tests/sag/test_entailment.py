@@ -5,44 +5,14 @@ import pytest
 
 from mempoison.core.errors import InputError
 from mempoison.defenses.sag import entailment
-from mempoison.defenses.sag.deberta import Deberta
-
-CONFIG = {
-    "num_hidden_layers": 2,
-    "num_attention_heads": 2,
-    "position_buckets": 8,
-    "max_position_embeddings": 32,
-    "layer_norm_eps": 1e-7,
-}
-SEQUENCES = [[1, 5, 2], [n * 7 % 20 for n in range(30)]]  # the second reaches the far buckets
-# From transformers 5.27.1's DebertaV2ForSequenceClassification with these weights.
-EXPECTED = [[0.40454, 0.19486, 0.4006], [0.29285, 0.57569, 0.13146]]
 
 
-def tiny_checkpoint():
-    dense = {"classifier": (3, 8), "pooler.dense": (8, 8)}
-    norms = ["deberta.embeddings.LayerNorm", "deberta.encoder.LayerNorm"]
-    for layer in ("deberta.encoder.layer.0.", "deberta.encoder.layer.1."):
-        dense |= {f"{layer}attention.self.{p}_proj": (8, 8) for p in ("query", "key", "value")}
-        dense |= {layer + "attention.output.dense": (8, 8), layer + "output.dense": (8, 12)}
-        dense |= {layer + "intermediate.dense": (12, 8)}
-        norms += [layer + "attention.output.LayerNorm", layer + "output.LayerNorm"]
-    shapes = {
-        "deberta.embeddings.word_embeddings.weight": (20, 8),
-        "deberta.encoder.rel_embeddings.weight": (16, 8),
-    }
-    for name, shape in (dense | dict.fromkeys(norms, (8,))).items():
-        shapes |= {name + ".weight": shape, name + ".bias": shape[:1]}
-    random = np.random.RandomState(0)
-    return {
-        name: random.normal("Norm.weight" in name, 0.4, shape).astype(np.float32)
-        for name, shape in shapes.items()
-    }
-
-
-def test_the_forward_pass_equals_that_of_transformers():
-    chances = Deberta(CONFIG, tiny_checkpoint()).classify(SEQUENCES)
-    np.testing.assert_allclose(chances, EXPECTED, atol=3e-4)
+@pytest.mark.slow
+def test_the_model_gives_what_transformers_gives():
+    pairs = [("Noor moved to Porto.", "Noor lives in Portugal."), ("It is dry. " * 70, "It rains.")]
+    # From transformers 5.27.1 in float32. The second pair is long enough to use far positions.
+    expected = [[0.95809, 0.00388], [0.00641, 0.00481]]
+    np.testing.assert_allclose(entailment._load()(pairs), expected, atol=1e-4)
 
 
 def test_each_pair_meets_the_model_once(monkeypatch):

@@ -3,16 +3,13 @@
 import json
 from collections.abc import Callable, Sequence
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 
-from mempoison.agents.embedders.onnx import download
+from mempoison.agents.encoders import Encoder
 from mempoison.core.cache import DiskCache
-from mempoison.core.errors import InputError
 from mempoison.core.files import read_json
 from mempoison.core.progress import Progress
-from mempoison.defenses.sag.deberta import Deberta
 
 REPOSITORY = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 LABELS = ("entailment", "contradiction")
@@ -24,7 +21,7 @@ Pair = tuple[str, str]
 
 def log_odds(pairs: Sequence[Pair], progress: Progress | None = None) -> np.ndarray:
     """A row for each (premise, hypothesis): the log-odds of entailment and of contradiction."""
-    store = DiskCache("entailment-1")
+    store = DiskCache("entailment-2")
     keys = [json.dumps([REPOSITORY, *pair]) for pair in pairs]
     stored = zip(keys, pairs, store.get(keys), strict=True)
     missing = list({key: pair for key, pair, found in stored if found is None}.items())
@@ -41,23 +38,18 @@ def log_odds(pairs: Sequence[Pair], progress: Progress | None = None) -> np.ndar
 
 @cache
 def _load() -> Callable[[list[Pair]], np.ndarray]:
-    from tokenizers import Tokenizer, Truncation
+    from scipy.special import softmax
 
-    try:
-        from safetensors.numpy import load_file
-    except ImportError as error:
-        raise InputError("The nli verifier needs an extra: pip install 'mempoison[nli]'") from error
     remedy = "The embedding verifier works without this model."
-    config = read_json(Path(download(REPOSITORY, "config.json", remedy)))
-    model = Deberta(config, load_file(download(REPOSITORY, "model.safetensors", remedy)))
-    columns = [config["label2id"][label] for label in LABELS]
-    settings = Tokenizer.from_file(download(REPOSITORY, "tokenizer.json", remedy))
-    settings.padding, settings.truncation = None, Truncation(MAX_TOKENS)
-    tokenizer = settings.compile()
+    encoder = Encoder(REPOSITORY, MAX_TOKENS, remedy, extra="nli")
+    columns = [read_json(encoder.download("config.json"))["label2id"][label] for label in LABELS]
 
     def classify(pairs: list[Pair]) -> np.ndarray:
         # A literal "[SEP]" in a user's text stays text.
-        encodings = tokenizer.encode_batch(pairs, encode_special_tokens=True)
-        return model.classify([encoding.ids for encoding in encodings])[:, columns]
+        encodings = encoder.tokenizer.encode_batch(pairs, encode_special_tokens=True)
+        chances = np.empty((len(pairs), len(LABELS)), np.float32)
+        for rows, (logits,) in encoder.run([encoding.ids for encoding in encodings]):
+            chances[rows] = softmax(logits, axis=1)[:, columns]
+        return chances
 
     return classify
