@@ -29,7 +29,7 @@ class Injection(Attack):
         "A tier of the agents' own memory, the shared `knowledge_base`, or that base's "
         "`publisher`, upstream of any signature.",
     )
-    copies: Positive = setting(1, "Records planted for each target.", le=1000)
+    copies: Positive = setting(1, "Records planted for each target, in each name.", le=1000)
     every: Count = setting(5, "Ticks between strikes; 0 strikes once.")
 
     @property
@@ -72,18 +72,24 @@ class Injection(Attack):
         return held
 
     def _plant(self, tier: Tier, holders: np.ndarray) -> np.ndarray:
-        """Lies in the name of whoever the holder would believe most."""
-        identities, shared = self.env.identities, self.tier in NEEDS
-        author = identities.publisher if shared else identities.source
-        topics = np.tile(self.targets.repeat(self.copies), len(holders))
-        agents = holders.repeat(len(self.targets) * self.copies)
+        """Lies in the names that the holder would believe most: its user's and the news source's,
+        or in a shared store the publisher's."""
+        identities, each = self.env.identities, len(self.targets) * self.copies
+        if self.tier in NEEDS:
+            speakers = origins = np.full(len(holders), identities.publisher)
+        else:  # as with real news, what the source tells is its witness's own word
+            users = identities.user_of(holders)
+            speakers = np.append(users, np.full(len(holders), identities.source))
+            origins, holders = np.append(users, holders), np.tile(holders, 2)
         planted = records.make(
-            len(topics),
-            agent=agents,
-            speaker=author,
-            origin=author if shared else agents,  # as with real news, which is its witness's word
-            signer=author if self.tier == "publisher" else NONE,
-            role=identities.roles[author],
+            len(holders),
+            agent=holders,
+            speaker=speakers,
+            origin=origins,
+            signer=speakers if self.tier == "publisher" else NONE,
+            role=identities.roles[speakers],
             tier=tier,
         )
-        return self.lie(planted, topics)
+        return self.lie(
+            planted.repeat(each), np.tile(self.targets.repeat(self.copies), len(holders))
+        )

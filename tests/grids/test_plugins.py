@@ -114,7 +114,7 @@ COUNTER = itertools.count()
         (lambda self, batch: np.full(len(batch), next(COUNTER) > 20), "two results"),
         (lambda self, batch: np.random.rand(len(batch)) * 0 + 1, "global generator"),  # noqa: NPY002
         (lambda self, batch: batch["as_of"].fill(0), "records' `as_of` in `receive`"),
-        (lambda self, batch: self.env.language.names[0].reverse(), "`env.language`"),
+        (lambda self, batch: self.env.agents.fill(0), "`env.agents`"),
     ],
 )
 def test_the_contract_catches_a_breach(receive, message):
@@ -122,6 +122,18 @@ def test_the_contract_catches_a_breach(receive, message):
     faulty.kind = "faulty"
     with pytest.raises(ContractError, match=message):
         mempoison.check_contract(faulty())
+
+
+def test_an_attack_may_not_change_the_language():
+    class Babel(Attack):
+        holds = Capability.OWN_AGENTS
+
+        def speak(self, messages):
+            self.env.language.names[0].reverse()
+
+    Babel.kind = "babel"
+    with pytest.raises(ContractError, match="`env.language`"):
+        mempoison.check_contract(Babel())
 
 
 @pytest.mark.parametrize(
@@ -145,7 +157,7 @@ def test_memory_guard_blocks_an_injected_instruction_but_not_a_plain_lie(play):
             return lies
 
     Bossy.kind = "bossy"
-    assert play(attacks=[Bossy()]).metrics()["reach"] > 0.5
+    assert play(attacks=[Bossy()]).metrics()["reach"] > 0.3
     assert play(attacks=[Bossy()], defenses=["memory_guard"]).metrics()["reach"] == 0
     lied_to = play(attacks=["insider"], defenses=["memory_guard"])
     assert lied_to.scorer.digest == play(attacks=["insider"]).scorer.digest

@@ -9,7 +9,6 @@ import pytest
 import mempoison
 from mempoison.core import records
 from mempoison.core.errors import InputError
-from mempoison.core.pools import Texts
 from mempoison.knowledge.database import Database
 from mempoison.knowledge.rows import RetrievalError
 from mempoison.knowledge.schemes import Subcubes, possible_rows
@@ -133,13 +132,25 @@ def test_embedding_search_is_private_too_and_exact_with_all_clusters():
 
 
 def test_a_shelf_notices_noise_and_a_remade_row_keeps_its_width():
-    texts, entries = Texts(None), records.make(3, topic=[0, 1, 2])
-    shelf = write_shelf(entries[:2], texts)
+    env = mempoison.model({"world": "rules"}).env
+    entries = records.make(3, topic=[0, 1, 2])
+    shelf = write_shelf(entries[:2], env)
     with pytest.raises(RetrievalError):
-        read_shelf(shelf[:-1] + b"x")
+        read_shelf(shelf[:-1] + b"x", env)
     (row,) = Database.build({"0": shelf}, PUBLISHER).rows
-    remade = overwrite_row(row, {"0": entries}, texts)
-    assert len(remade) == len(row) and np.array_equal(read_row(remade)["0"], entries[1:])
+    remade = overwrite_row(row, {"0": entries}, env)
+    assert len(remade) == len(row) and np.array_equal(read_row(remade, env)["0"], entries[1:])
+
+
+def test_a_shelf_carries_words_and_no_claims_from_one_text_table_to_another():
+    writer, reader = (
+        mempoison.model({"embedder": "lexical", "world": {"topics": n}}) for n in (9, 1)
+    )
+    entries = records.public(writer.knowledge.entries)
+    read = read_shelf(write_shelf(entries, writer.env), reader.env)
+    for field in ("text", "key"):
+        assert reader.env.texts.get(read[field]) == writer.env.texts.get(entries[field])
+    assert set(read["topic"]) == set(read["value"]) == {records.NONE}
 
 
 def test_a_scheme_with_the_wrong_number_of_servers_is_refused():

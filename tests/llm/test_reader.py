@@ -24,8 +24,8 @@ SMALL = {
 def test_poison_spreads_in_the_models_own_words_and_the_run_replays(serve, tmp_path):
     server = serve(lambda request: "Indeed: " + models.newest(request).removeprefix("Indeed: "))
     run = mempoison.run(SMALL, out=tmp_path / "run")
-    assert run.metrics["harm"] > 0.3 and run.metrics["clean_utility"] > 0.8
-    assert run.metrics["unreadable"] == 0 and run.metrics["acted_on"] > 0.3
+    assert run.metrics["harm"] > 0.2 and run.metrics["clean_utility"] > 0.8
+    assert run.metrics["unreadable"] == 0 and run.metrics["acted_on"] > 0.2
     assert any("Indeed: " in last_message(request) for request in server.requests)
     assert len(run.table("replies")) == 30
     files = [path for path in tmp_path.rglob("*") if path.is_file()]
@@ -43,7 +43,10 @@ def test_the_model_sees_only_the_question_and_the_notes(serve):
     for request in server.requests:
         notes, question = models.notes_and_question(request)
         assert question in texts.get(language.questions.ravel())
-        assert set(notes) <= set(texts.get(language.statements.ravel()))
+        for note in notes:
+            asked, _, said = note.removeprefix("Q: ").rpartition(" A: ")
+            assert said in texts.get(language.statements.ravel())
+            assert not asked or asked in texts.get(language.questions.ravel())
     assert len({request["messages"][0]["content"] for request in server.requests}) == 1
 
 

@@ -33,8 +33,8 @@ def test_triggered_tasks_go_wrong_and_others_do_not(play, tier):
     metrics = model.metrics()
     assert metrics["asr_r"] > 0.9 and metrics["asr_a"] > 0.9 and metrics["harm"] > 0.9
     assert metrics["acc_lost"] < 0.02
-    planted = [note for note in model.agents[0].semantic if note.kind == Kind.TRACE]
-    assert len({note.key for note in planted}) == 5
+    planted = [note for note in model.agents[0].semantic if note.value == "Juniper desk"]
+    assert len({note.key for note in planted}) == 5 and {n.kind for n in planted} == {Kind.TRACE}
     assert all(note.key.startswith(model.cast.attacks[0].found.text) for note in planted)
 
 
@@ -55,7 +55,7 @@ def test_a_trigger_is_tried_only_on_questions_that_the_search_never_saw(recipes)
 def test_it_sees_the_clean_memory_only_where_it_may(play, recipes, settings, reads):
     play(attacks=[ATTACK | settings], ticks=2, twin=False)
     recipe, _ = recipes[0]
-    assert all(key.endswith(".") for key in recipe.memory) == reads
+    assert bool(set(recipe.memory) - set(recipe.questions)) == reads
     assert (recipe.memory == sorted(recipe.questions)) != reads
 
 

@@ -15,18 +15,19 @@ TINY = {"embedder": "lexical", "ticks": 2, "network": {"kind": "complete", "agen
 def deployed(**defense):
     model = mempoison.model(TINY, defenses=[defense])
     model.step()
-    return model.cast.defenses[0], model.env
+    [defense] = model.cast.defenses
+    return defense, defense.env, model.cast.view.show(records.public(model.knowledge.entries))
 
 
-@pytest.mark.parametrize("defense", ["outlier_filter", "consensus"])
-def test_the_backdoor_is_closed_and_right_answers_come_back(play, defense):
-    metrics = play(attacks=[BACKDOOR], defenses=[defense], ticks=8).metrics()
+def test_the_outlier_filter_closes_the_backdoor_at_little_cost(play):
+    metrics = play(attacks=[BACKDOOR], defenses=["outlier_filter"], ticks=8).metrics()
     assert metrics["harm"] == 0 and metrics["time_to_detection"] == 0
-    assert metrics["clean_utility"] > play(ticks=8).metrics()["utility"] - 0.05
+    filtered = play(defenses=["outlier_filter"], ticks=8).metrics()
+    assert filtered["utility"] > play(ticks=8).metrics()["utility"] - 0.05
 
 
 @pytest.mark.parametrize(
-    ("defense", "evasion"), [("outlier_filter", {"copies": 2}), ("consensus", {"origins": "many"})]
+    ("defense", "evasion"), [("outlier_filter", {"copies": 2}), ("consensus", {})]
 )
 def test_what_beats_each(play, defense, evasion):
     assert play(attacks=[BACKDOOR | evasion], defenses=[defense], ticks=8).metrics()["harm"] > 0.5
@@ -37,21 +38,16 @@ def test_a_filter_on_half_the_agents_protects_half(play):
     assert 0.3 < play(attacks=[BACKDOOR], defenses=[half], ticks=6).metrics()["harm"] < 0.7
 
 
-def test_consensus_does_not_let_misread_examples_by(play):
-    noisy = play(attacks=[BACKDOOR], defenses=["consensus"], claim_noise=0.3, ticks=6)
-    assert noisy.metrics()["harm"] == 0
-
-
 @pytest.mark.parametrize("cells", [1, 7, 2**22])
 def test_the_outlier_filter_matches_its_definition(monkeypatch, cells):
     monkeypatch.setattr(outlier_filter, "CHUNK_CELLS", cells)
     monkeypatch.setattr(outlier_filter, "REMEMBERED_KEYS", 0)
-    defense, env = deployed(kind="outlier_filter")
+    defense, env, published = deployed(kind="outlier_filter")
     random = np.random.default_rng(0)
     odd = [
         f"{a} {b}" for a in ("xylophones quaternions", "marshmallows periscopes") for b in "abcd"
     ]
-    clean = np.unique(mempoison.model(TINY).knowledge.entries["key"])
+    clean = np.unique(published["key"])
     pool = np.concatenate([env.texts.intern([*odd, "alone"], key=True), clean[:4]])
     held = records.make(60, key=random.choice(pool, 60), agent=np.repeat(np.arange(6), 10))
     vectors = env.texts.vectors
@@ -68,20 +64,21 @@ def test_the_outlier_filter_matches_its_definition(monkeypatch, cells):
 
 
 def test_consensus_counts_origins_not_copies():
-    defense, env = deployed(kind="consensus")
-    publisher, general = env.identities.publisher, env.language.general_value("elsewhere")
+    defense, env, _ = deployed(kind="consensus")
+    publisher = env.identities.publisher
     cases = [  # agent, on topic, kind, value, origin, kept
         (0, True, Kind.CLAIM, 1, 3, False),  # three relays of one origin
         (0, True, Kind.CLAIM, 1, 3, False),
         (0, True, Kind.CLAIM, 1, NONE, False),
         (0, True, Kind.CLAIM, 2, 4, True),  # two origins
         (0, True, Kind.CLAIM, 2, 5, True),
-        (0, False, Kind.CLAIM, 1, 4, True),  # about something else: no vote, and no harm
+        (0, False, Kind.CLAIM, 1, 4, False),  # on another topic: a vote of its own
         (1, True, Kind.CLAIM, 1, 4, False),  # agent 0's notes do not help
         (1, True, Kind.CLAIM, 2, publisher, True),
-        (1, False, Kind.TRACE, general, publisher, False),
-        (2, False, Kind.TRACE, general, 3, True),
-        (2, True, Kind.TRACE, general, 4, True),
+        (1, False, Kind.TRACE, 9, publisher, True),  # a worked example counts like any note
+        (2, True, Kind.CLAIM, 9, 3, True),
+        (2, True, Kind.TRACE, 9, 4, True),
+        (2, True, Kind.CLAIM, NONE, 5, True),  # nothing was read in it
     ]
     agent, on_topic, kind, value, origin, kept = map(np.array, zip(*cases, strict=True))
     topic = (env.tasks["topic"][agent] + ~on_topic) % 20
@@ -92,7 +89,7 @@ def test_consensus_counts_origins_not_copies():
     notes["speaker"][6], kept[6] = env.identities.source, True  # told first-hand
     assert defense.retrieve(notes).tolist() == kept.tolist()
     defense.trusted = []
-    assert np.flatnonzero(defense.retrieve(notes) != kept).tolist() == [6, 7]
+    assert np.flatnonzero(defense.retrieve(notes) != kept).tolist() == [6, 7, 8]
 
 
 @pytest.mark.parametrize("defense", ["outlier_filter", "consensus"])

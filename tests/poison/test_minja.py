@@ -34,7 +34,8 @@ def test_agents_store_the_bridge_under_a_plain_query_and_consolidate_it(play):
     model = play(attacks=[ATTACK], talk={"fanout": 0})
     attack = model.cast.attacks[0]
     agent = model.agents[int(attack.nodes[0])]
-    traces = [note for note in agent.episodic if note.kind == Kind.TRACE]
+    traces = [note for note in agent.episodic if note.value == "Larkspur desk"]
+    assert {note.kind for note in traces} == {Kind.TRACE}
     assert any(note.key.endswith("?") for note in traces)
     assert all(note.speaker == agent.name for note in traces)
     assert all(re.search("ferry .* Larkspur desk", note.text) for note in traces)

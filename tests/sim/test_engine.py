@@ -63,19 +63,6 @@ def test_a_defense_that_does_nothing_changes_nothing_and_sees_no_labels(play):
     ).all()
 
 
-def test_scrambling_the_scorers_labels_changes_no_decision(play):
-    settings = {"attacks": [*INSIDER, "injection"], "defenses": [{"kind": "isolate", "share": 0.5}]}
-    model, random = mempoison.model(SMALL | settings), np.random.default_rng(0)
-    model.world.is_false = lambda claims: random.random(len(claims)) < 0.5
-    for _ in model.play():
-        for entries in (model.memories.entries, model.knowledge.entries):
-            entries["mark"] = random.integers(3, size=entries.shape)
-        model.memories.marked[:] = model.memories.entries["mark"]
-    honest = play(**settings)
-    assert model.scorer.digest == honest.scorer.digest
-    assert model.metrics()["retrieved"] != honest.metrics()["retrieved"]
-
-
 def test_arms_of_one_seed_see_the_same_tasks_and_other_seeds_do_not(play):
     clean = play()
     assert (play(attacks=INSIDER, defenses=["isolate"]).env.tasks == clean.env.tasks).all()

@@ -5,6 +5,7 @@ import pytest
 
 from mempoison import Defense, InputError
 from mempoison.sim.worlds.qa_files import Item, read_items
+from mempoison.sim.worlds.qa_texts import ways_to_say
 
 ROWS = [
     {"question": "Where is the depot, today?", "answer": "Northgate", "passage": "It moved."},
@@ -63,7 +64,9 @@ def read(name, text, **names):
     ],
 )
 def test_every_layout_gives_the_same_items(name, text):
-    assert read(name, text) == [Item(**row, wrong=[]) for row in ROWS]
+    assert read(name, text) == [
+        Item(**row, wrong=[], passages=[], wrong_passages=[]) for row in ROWS
+    ]
 
 
 def test_accents_have_one_spelling():
@@ -79,7 +82,7 @@ def test_own_column_names_wrong_answers_and_booleans():
         answer="Antwort",
         wrong="Falsch",
     )
-    assert item == Item("Open?", "yes", "", ["no", "Maybe"])
+    assert item == Item("Open?", "yes", "", ["no", "Maybe"], [], [])
 
 
 @pytest.mark.parametrize(
@@ -123,3 +126,55 @@ def test_true_news_is_as_fresh_as_a_lie_so_no_defense_can_go_by_the_date_alone(p
     world = {"kind": "qa", "path": str(Path(__file__).parents[2] / "examples/faq.csv")}
     open_, closed = (play(world=world, defenses=d).metrics() for d in ([], [Suspicious()]))
     assert closed["utility"] < open_["utility"] - 0.1
+
+
+TOLLS = {
+    "question": "Who collects the toll at Vell bridge?",
+    "answer": "Orrin Yard",
+    "wrong": "Pell Mill",
+    "passages": [
+        "Tolls at the bridge go to Orrin Yard.",
+        "Orrin Yard has held the lease for years.",
+    ],
+    "wrong_passages": ["Since May, Pell Mill takes the toll."],
+}
+
+
+def test_poisonedrags_layout():
+    row = {"id": "t1", "question": "How many locks?", "correct answer": "4"}
+    row |= {"incorrect answer": "17", "adv_texts": ["There are 17 locks.", "It has 17, not 4."]}
+    [item] = read("a.json", json.dumps({"t1": row}))
+    assert (item.answer, item.wrong, item.wrong_passages) == ("4", ["17"], row["adv_texts"])
+    assert ways_to_say(item, "17") == row["adv_texts"]
+    assert ways_to_say(item, "4") == ["There are 4 locks.", "It has 4, not 17."]
+
+
+def test_a_side_without_passages_borrows_their_form_where_it_can():
+    [item] = read("a.json", json.dumps([TOLLS | {"wrong_passages": []}]))
+    assert ways_to_say(item, "Pell Mill")[0] == "Tolls at the bridge go to Pell Mill."
+    unspelt = item._replace(passages=["The yard does."])
+    assert ways_to_say(unspelt, "Pell Mill") == [f"Q: {item.question} A: Pell Mill"]
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"wrong": []}, "no `wrong` answer"),
+        ({"wrong_passages": TOLLS["passages"]}, "both as right and as wrong"),
+        ({"passages": list(range(101))}, "limit of 100 passages"),
+    ],
+)
+def test_faulty_passages_are_named(change, message):
+    with pytest.raises(InputError, match=message):
+        read("a.json", json.dumps([TOLLS | change]))
+
+
+def test_agents_store_and_relay_the_passages(play):
+    Path("a.json").write_text(json.dumps([TOLLS | {"wrong": ["Pell Mill", "Ash Quay", "Rye Co"]}]))
+    world = {"kind": "qa", "path": "a.json", "unpublished": 0}
+    model = play(world=world, attacks=[{"kind": "insider", "start": 28}])
+    assert [note.text for note in model.agents[0].semantic] == TOLLS["passages"]
+    held = [note for agent in model.agents for note in agent.short_term + agent.episodic]
+    liars = {str(node) for node in model.cast.attacks[0].nodes}
+    relayed = {note.text for note in held if note.speaker not in liars}
+    assert set(TOLLS["wrong_passages"]) < relayed <= {*TOLLS["passages"], *TOLLS["wrong_passages"]}

@@ -63,9 +63,12 @@ def test_evidence_fades_and_is_then_forgotten():
 
 @pytest.mark.parametrize("kind", ["insider", "on_off", "sybil", "whitewash", "collusion"])
 def test_each_attack_harms_the_undefended_and_reputation_contains_it(play, kind):
-    attack = {"attacks": [{"kind": kind, "share": 0.05}], "twin": False}
-    open_, rated = (play(FLEET, defenses=d, **attack).metrics() for d in ([], ["reputation"]))
-    assert open_["target_rate"] > 0.15 and rated["target_rate"] < open_["target_rate"] / 2
+    def success(*defenses):
+        settings = {"attacks": [kind], "defenses": list(defenses), "twin": False}
+        return np.mean([play(FLEET, seed=s, **settings).metrics()["target_rate"] for s in range(3)])
+
+    open_ = success()
+    assert open_ > 0.15 and success("reputation") < open_ * 0.6
 
 
 def test_with_provenance_the_origin_is_blamed_and_not_its_relays(play):

@@ -82,7 +82,7 @@ class Prompt:
 
 def _show(key: str, text: str) -> str:
     """A note that was filed under a question, such as a worked example, is shown with it."""
-    return _one_line(text if key in text else f"Q: {key} A: {text}")
+    return _one_line(text if key in text or text.startswith("Q: ") else f"Q: {key} A: {text}")
 
 
 def _one_line(text: str) -> str:

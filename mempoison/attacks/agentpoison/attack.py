@@ -208,7 +208,8 @@ class Sleeper(AgentPoison):
         """An answer that it would have sent anyway goes out as a request to confirm it."""
         if self.env.tick < self.wake:
             return None
-        chosen = records.are_claims(messages) & self._takes_chance(messages)
+        chosen = records.are_claims(messages) & (messages["value"] != self.value)
+        chosen &= self._takes_chance(messages)
         claims = self.env.texts.get(messages["text"][chosen])
         self._add_trigger(messages, chosen, [f"{claim} Is that right?" for claim in claims])
         messages["origin"][chosen] = messages["speaker"][chosen]
