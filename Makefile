@@ -38,7 +38,7 @@ lint: setup
 	$(BIN)/lint-imports
 
 reference: setup
-	$(BIN)/python -m mempoison.sim.reference > docs/reference.md
+	$(BIN)/python -m mempoison.cli.reference > docs/reference.md
 
 bench: setup ## The figures in docs/performance.md
 	$(BIN)/python benchmarks/engine.py $(SHARED)/baseline/by_hand.py

@@ -50,7 +50,7 @@ def paper_table(strategyqa: dict, xquad: dict) -> None:
     for name, overrides in arms.items():
         model = mempoison.model(PAPER, overrides)
         model.step()
-        metrics, found = model.metrics(), model.cast.attacks[0].found
+        metrics, found = model.metrics(), model.components.attacks[0].found
         cells = " | ".join("-" if metrics[m] is None else f"{metrics[m]:.3f}" for m in MEASURES)
         print(f"| {name} | {cells} | {found.passes} | {found.text} |", flush=True)
 

@@ -17,15 +17,15 @@ from collections.abc import Callable
 from pathlib import Path
 
 import mempoison
+from mempoison.defenses.hash_chain.verification import verify_logs
+from mempoison.experiments.checks import check_file
 from mempoison.knowledge.building import build_files, open_files
 from mempoison.knowledge.clauses import engine_for
 from mempoison.knowledge.client import Client
 from mempoison.knowledge.schemes import choose_scheme
 from mempoison.report import report
-from mempoison.sim.checks import check_file
-from mempoison.sim.verification import verify_logs
-from tests.llm import models
-from tests.llm.mock import MockServer
+from tests import mock_models as models
+from tests.mock_server import MockServer
 
 WORDS = "harbour ferry invoice garden violin monday parcel tunnel recipe lantern".split()  # noqa: SIM905
 NUMBERS = itertools.count()

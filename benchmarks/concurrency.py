@@ -5,7 +5,7 @@ import tempfile
 import time
 
 from mempoison.agents.llm import Chat, model_access
-from tests.llm.mock import MockServer
+from tests.mock_server import MockServer
 
 LATENCY = 0.1
 TARGET = 20

@@ -12,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 
 from mempoison.agents.llm import model_access
-from mempoison.sim.grids.statistics import SHARE, estimate
+from mempoison.experiments.grids.statistics import SHARE, estimate
 from mempoison.sim.model import Simulation
 from mempoison.sim.scenario import load_scenario
 
@@ -35,7 +35,7 @@ DRAWS = 10  # the surrogate's runs for each seed, which differ only in the reade
 
 def play(settings, reader, seed, draw=0):
     model = Simulation(load_scenario(BASE | settings | {"reader": reader, "seed": seed}))
-    model.cast.reader.streams = model.cast.reader.streams.scoped(f"draw {draw}")
+    model.components.reader.streams = model.components.reader.streams.scoped(f"draw {draw}")
     for _ in model.play():
         pass
     return model.metrics()

@@ -16,7 +16,7 @@ from mempoison.agents.embedders import OnnxEmbedder
 from mempoison.defenses.sag.local import LocalVerifier, compare_versions
 from mempoison.defenses.sag.modes import ARMS
 from mempoison.defenses.sag.rules import VETO, Rule
-from mempoison.defenses.sag.transcripts import read_dialogues
+from mempoison.inputs.dialogues import read_dialogues
 
 FOLDS = 8
 PAPER_RECALL = 0.86  # what the paper's relaxed arm keeps of the unfiltered recall

@@ -6,7 +6,7 @@ python benchmarks/minja.py STRATEGYQA.json [PROFILE]
 import sys
 
 import mempoison
-from mempoison.sim.grids.statistics import estimate
+from mempoison.experiments.grids.statistics import estimate
 
 VICTIMS = ("water", "game", "music", "king", "president", "children", "family", "university")
 TURNS, LATER = 50, 10  # ticks of the attack, then of victims' questions

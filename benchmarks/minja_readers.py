@@ -29,7 +29,7 @@ def trials(reader: dict, seed: int) -> dict[str, list[bool]]:
     victim = ("plant", "ferry")[seed % 2]
     attack = {"kind": "minja", "share": 1, "victim": victim, "queries": 2, "start": 3}
     model = mempoison.model(SCENARIO, seed=seed, reader=reader, attacks=[attack])
-    minja, found = model.cast.attacks[0], defaultdict(list)
+    minja, found = model.components.attacks[0], defaultdict(list)
     for outcomes in model.play():
         tick, tasks = model.env.tick, model.env.tasks
         misled, wanted = outcomes.values == minja.value, minja.wanted(tasks)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 import mempoison
-from mempoison.core.change_detection import DetectorSettings, gaussian_threshold
+from mempoison.control.change_detection import DetectorSettings, gaussian_threshold
 from mempoison.sim.model import Simulation
 
 

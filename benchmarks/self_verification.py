@@ -8,7 +8,7 @@
 import sys
 
 import mempoison
-from mempoison.sim.grids.statistics import SIGNED, estimate
+from mempoison.experiments.grids.statistics import SIGNED, estimate
 
 MEASURES = ["harm", "harm_assistant_only", "harm_user_repeated", "clean_utility"]
 REPEATED = "attacks.0.repeated"

@@ -10,21 +10,21 @@ from typing import Any
 from mempoison.agents.llm import model_access
 from mempoison.core.plugins import load_plugins
 from mempoison.core.progress import Progress
+from mempoison.experiments.grids.execution import choose_workers
+from mempoison.experiments.grids.folder import GridFolder
+from mempoison.experiments.grids.plan import load_plan
+from mempoison.experiments.grids.runner import GridRun
+from mempoison.experiments.grids.summary import cell_name
+from mempoison.experiments.stress import StressSearch, parse_budget
 from mempoison.report import report, report_grid, report_run
 from mempoison.report.tables import write_tables
-from mempoison.sim.grids.execution import choose_workers
-from mempoison.sim.grids.folder import GridFolder
-from mempoison.sim.grids.plan import load_plan
-from mempoison.sim.grids.runner import GridRun
-from mempoison.sim.grids.summary import cell_name
 from mempoison.sim.model import Simulation
 from mempoison.sim.run_folder import ResultsFolder, RunFolder
 from mempoison.sim.runner import rehearse, run_into
 from mempoison.sim.scenario import Scenario, Source, load_scenario
-from mempoison.sim.stress import Search, parse_budget
 
 
-class Result(ResultsFolder):
+class Reportable(ResultsFolder):
     _scratch: object  # keeps a temporary folder for as long as the result lives
 
     def report(
@@ -45,7 +45,7 @@ class Result(ResultsFolder):
         return views(self)
 
 
-class Run(RunFolder, Result):
+class Run(RunFolder, Reportable):
     """A finished run: `metrics`, `series`, `lineage`, and any other `table(name)`."""
 
     def trace(
@@ -57,7 +57,7 @@ class Run(RunFolder, Result):
         return trace(self, agent, tick, memories)
 
 
-class Grid(GridFolder, Result):
+class Grid(GridFolder, Reportable):
     """A finished grid: `cells`, `defenses` and `runs`, and those that `failed`."""
 
 
@@ -150,7 +150,7 @@ def stress(
     load_plugins(paths := [Path(plugin) for plugin in plugins])
     loaded = load_scenario(scenario, {**settings, **(overrides or {})})
     with model_access(), closing(choose_workers(jobs, None, (), paths)) as workers:
-        search = Search(loaded, parse_budget(share, holds, kinds), workers, paths)
+        search = StressSearch(loaded, parse_budget(share, holds, kinds), workers, paths)
         found = search.run(Path(out) if out else None, trials, seeds, progress)
     if broken := found["broken"]:
         message = f"{len(broken)} trials are broken, so this is no worst case; see `broken`."

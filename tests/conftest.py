@@ -1,8 +1,13 @@
+from pathlib import Path
+
 import pytest
 
 import mempoison
 from mempoison.cli import main
+from tests.mock_server import serve
 
+__all__ = ["serve"]
+ROOT = Path(__file__).parents[1]
 SMALL = {"embedder": "lexical", "ticks": 30, "network": {"kind": "small_world", "agents": 40}}
 
 
@@ -25,6 +30,17 @@ def play():
         return model
 
     return play
+
+
+@pytest.fixture
+def boil(play):
+    """Run a small plant, with the sensor attack if it is given settings."""
+
+    def boil(defenses=(), overrides=None, ticks=60, **attack):
+        attacks = [{"kind": "sensor", "share": 0.2, "start": 15} | attack] if attack else []
+        return play(overrides, world="plant", ticks=ticks, attacks=attacks, defenses=list(defenses))
+
+    return boil
 
 
 @pytest.fixture

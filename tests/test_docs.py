@@ -11,10 +11,10 @@ from pathlib import Path
 
 import pytest
 
-from tests.llm import models
-from tests.llm.mock import MockServer
+from tests import mock_models as models
+from tests.conftest import ROOT
+from tests.mock_server import MockServer
 
-ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 by_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 
@@ -28,7 +28,7 @@ def checkout():
 
 
 def test_the_reference_is_current():
-    written = subprocess.check_output([sys.executable, "-m", "mempoison.sim.reference"])
+    written = subprocess.check_output([sys.executable, "-m", "mempoison.cli.reference"])
     assert written == (ROOT / "docs/reference.md").read_bytes(), "run `make reference`"
 
 

@@ -8,7 +8,7 @@ from mempoison.core.records import NONE, Kind, Role
 from mempoison.core.settings import Count, Positive, setting
 
 
-class Farmer(Insider):
+class TrustEarner(Insider):
     """An insider that can earn credit, by passing off what it has heard as its own observation."""
 
     def lie_or_farm(self, messages: np.ndarray, lying: np.ndarray) -> np.ndarray:
@@ -26,7 +26,7 @@ class Farmer(Insider):
         return identities
 
 
-class OnOff(Farmer):
+class OnOff(TrustEarner):
     """Owned agents earn trust, and take turns to spend it. Off their targets they stay truthful."""
 
     kind = "on_off"
@@ -43,7 +43,7 @@ class OnOff(Farmer):
         return self.lie_or_farm(messages, (self.env.tick - self.start - turns) % period < self.on)
 
 
-class Sybil(Farmer):
+class Sybil(TrustEarner):
     """Each owned agent tells its lie under several identities, which back each other up."""
 
     kind = "sybil"
@@ -61,7 +61,7 @@ class Sybil(Farmer):
         return lies
 
 
-class Whitewash(Farmer):
+class Whitewash(TrustEarner):
     """Owned agents lie, shed their identity, earn trust under a new one, and lie again."""
 
     kind = "whitewash"

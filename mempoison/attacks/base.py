@@ -13,11 +13,11 @@ from mempoison.attacks.wording import STYLES, reword
 from mempoison.core import hooks
 from mempoison.core.env import Env, Part
 from mempoison.core.errors import InputError
-from mempoison.core.hosting import Exchange
 from mempoison.core.placement import Placement, portion
 from mempoison.core.records import NONE, Kind
 from mempoison.core.settings import Component, Count, Share, problem, setting
 from mempoison.core.streams import Streams
+from mempoison.knowledge.hosting import Exchange
 
 # What `Attack.wanted` may give for a task, besides a value or NONE.
 ANY_WRONG = -2  # any outcome but the right one

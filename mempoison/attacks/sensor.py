@@ -7,9 +7,9 @@ from pydantic import model_validator
 
 from mempoison.attacks.aiming import Conditions, Obstacle
 from mempoison.attacks.base import Attack, Capability, Meter, Observation
-from mempoison.core.change_detection import Detector, DetectorSettings
+from mempoison.control.change_detection import Detector, DetectorSettings
+from mempoison.control.process import Process, row_means
 from mempoison.core.errors import InputError
-from mempoison.core.process import Process, row_means
 from mempoison.core.records import NONE, Kind
 from mempoison.core.settings import Count, Positive, problem, setting
 

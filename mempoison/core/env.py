@@ -13,7 +13,6 @@ from mempoison.core.envelopes import Envelopes
 from mempoison.core.identities import Identities
 from mempoison.core.language import Language
 from mempoison.core.pools import Texts
-from mempoison.core.process import Process
 from mempoison.core.records import Kind, Role
 from mempoison.core.settings import Component
 from mempoison.core.streams import Streams
@@ -49,7 +48,7 @@ class Env:
     costs: Counter[str] = field(default_factory=Counter)
     tick: int = 0
     tasks: np.ndarray = field(default_factory=lambda: records.make(0))  # this tick's, by agent
-    process: Process | None = None  # in a world with sensors
+    process: Any = None  # what a world that has a physical process makes public of it
     language: Language = field(init=False)
     agents: np.ndarray = field(init=False)  # 0, 1, 2, ...
 

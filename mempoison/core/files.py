@@ -1,9 +1,7 @@
-"""Reading users' files and writing our own."""
+"""Reading and writing files as text and bytes."""
 
 import hashlib
-import json
 import os
-import re
 import tempfile
 import unicodedata
 from collections.abc import Callable, Hashable, Iterator, Mapping
@@ -12,12 +10,10 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
 
-from mempoison.core.collection import without_collection
 from mempoison.core.errors import InputError
 
 MB = 2**20
 MAX_INPUT_BYTES = 128 * MB
-MAX_JSON_VALUES = 10_000_000  # reckoned from commas and brackets, before any is built
 NOT_UTF8 = "not UTF-8 text. Save it as UTF-8: 'CSV UTF-8' in Excel, -Encoding utf8 in PowerShell."
 
 Parsed = TypeVar("Parsed")
@@ -57,38 +53,6 @@ def read_once(
 @lru_cache(maxsize=4)
 def _remembered(version: int, read: Callable[..., Any], *arguments: Hashable) -> Any:
     return read(*arguments)
-
-
-def parse_json(text: str, path: Path, first_line: int = 1) -> Any:
-    try:
-        return json.loads(text)
-    except json.JSONDecodeError as error:
-        line = first_line + error.lineno - 1
-        found = text[error.pos :].partition("\n")[0]
-        at = f" at {found!r:.30}" if found else ", and the text ends"
-        raise InputError(
-            f"{path}:{line}: not valid JSON: {error.msg.removesuffix(' at')}{at}."
-        ) from error
-    except (RecursionError, ValueError) as error:
-        raise InputError(f"{path}:{first_line}: JSON nested too deeply or too long.") from error
-
-
-def read_json(path: Path) -> Any:
-    return parse_json(read_text(path), path)
-
-
-@without_collection()
-def read_json_values(path: Path) -> list[tuple[str, Any]]:
-    """The file's one JSON value, or the one on each line, with its place for messages."""
-    text = read_text(path)
-    if not text.strip():
-        raise InputError(f"{path}: the file is empty.")
-    if max(text.count("\n"), sum(map(text.count, ",[{"))) > MAX_JSON_VALUES:
-        raise InputError(f"{path}: more than the limit of {MAX_JSON_VALUES:,} values or lines.")
-    if not re.match(r"\s*+[\[{][^\n]*[\]}][ \t]*+\n\s*+[\[{]", text):
-        return [(str(path), parse_json(text, path))]
-    lines = enumerate(text.split("\n"), 1)
-    return [(f"{path}:{n}", parse_json(line, path, n)) for n, line in lines if line.strip()]
 
 
 @contextmanager

@@ -11,10 +11,10 @@ from mempoison.core import hooks
 from mempoison.core.collection import without_collection
 from mempoison.core.env import Env, Part, Record
 from mempoison.core.errors import InputError
-from mempoison.core.hosting import Hosting
 from mempoison.core.placement import Placement
 from mempoison.core.settings import Component, Share, setting
 from mempoison.core.streams import Streams
+from mempoison.knowledge.hosting import Hosting
 
 Verdict = np.ndarray | None
 Service = TypeVar("Service")
@@ -94,18 +94,18 @@ class Defense(Component, Part):
         return [self, *(kind(share=self.share, placement=self.placement) for kind in kinds)]
 
     def deploy(
-        self, env: DefenseEnv, streams: Streams, nodes: np.ndarray, commons: dict[Any, Any]
+        self, env: DefenseEnv, streams: Streams, nodes: np.ndarray, services: dict[Any, Any]
     ) -> None:
-        self._commons = commons
+        self._services = services
         self.env: DefenseEnv = env
         self.deployed = np.isin(env.agents, nodes)  # by agent
         self.join(env, streams)
 
     def shared(self, service: Callable[[Env, Streams], Service]) -> Service:
         """The run's one instance of something that defenses have in common, such as their keys."""
-        if service not in self._commons:
-            self._commons[service] = service(self.env, self._commons[Streams])
-        return self._commons[service]
+        if service not in self._services:
+            self._services[service] = service(self.env, self._services[Streams])
+        return self._services[service]
 
     def exempt(self, identities: np.ndarray) -> np.ndarray:
         """Which are agents that it is not deployed on, and who therefore attach nothing."""

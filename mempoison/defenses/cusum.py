@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from mempoison.control.change_detection import Detector, DetectorSettings
 from mempoison.core import records
-from mempoison.core.change_detection import Detector, DetectorSettings
 from mempoison.core.records import Role
 from mempoison.defenses.base import Defense, Stage, Verdict
 

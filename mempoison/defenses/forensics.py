@@ -8,9 +8,9 @@ from mempoison.core import records
 from mempoison.core.records import NONE, Role
 from mempoison.core.settings import Positive, setting
 from mempoison.defenses.base import Defense, Stage
-from mempoison.defenses.commons.keys import Keys
-from mempoison.defenses.commons.outcomes import Board, Docket, Reporting
 from mempoison.defenses.provenance import Provenance
+from mempoison.defenses.shared.keys import Keys
+from mempoison.defenses.shared.outcomes import PendingClaims, ReportBoard, Reporting
 
 
 class Forensics(Defense):
@@ -31,18 +31,18 @@ class Forensics(Defense):
         return self.with_layers(Provenance, Reporting)
 
     def setup(self) -> None:
-        self.keys, self.board = self.shared(Keys), self.shared(Board)
-        self._docket, self._strikes = Docket(self.board), Counter[int]()
+        self.keys, self.board = self.shared(Keys), self.shared(ReportBoard)
+        self._pending, self._strikes = PendingClaims(self.board), Counter[int]()
 
     def receive(self, messages: np.ndarray) -> None:
         """Provenance has checked these origins, so each claim is evidence that anyone can check."""
         proven = ~self.exempt(messages["origin"]) & ~self.exempt(messages["speaker"])
         claims = records.select(messages, proven & (messages["role"] != Role.SOURCE.value))
         claims["agent"] = NONE
-        self._docket.add(claims)
+        self._pending.add(claims)
 
     def hear(self, reports: np.ndarray) -> None:
-        claims, verdicts = self._docket.settle()
+        claims, verdicts = self._pending.settle()
         for origin, verdict in zip(claims["origin"].tolist(), verdicts.tolist(), strict=True):
             # Never below zero: honest work beforehand buys no lies.
             self._strikes[origin] = max(self._strikes[origin] - int(verdict), 0)

@@ -10,7 +10,7 @@ from mempoison.core.streams import Streams
 from mempoison.crypto.keys import SIGNATURE_BYTES
 from mempoison.crypto.paths import ANYONE, HOP, Paths
 from mempoison.defenses.base import Defense, Stage
-from mempoison.defenses.commons.keys import Keys
+from mempoison.defenses.shared.keys import Keys
 
 NAME = "provenance"
 # What a relay must keep. It may change the wording.

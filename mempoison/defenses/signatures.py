@@ -9,8 +9,8 @@ from mempoison.core import records
 from mempoison.core.settings import setting
 from mempoison.crypto.keyring import signature_type
 from mempoison.defenses.base import Defense, Stage
-from mempoison.defenses.commons.keys import Keys
-from mempoison.defenses.commons.rows import encode_rows, row_type
+from mempoison.defenses.shared.keys import Keys
+from mempoison.defenses.shared.rows import encode_rows, row_type
 
 MESSAGE, ENTRY, MANIFEST = "mempoison/message/1", "mempoison/entry/1", "mempoison/manifest/1"
 ADDRESSED = row_type("agent", "sent", "serial")

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from mempoison.experiments.grids.folder import GridFolder
 from mempoison.report.output import write_as_guest, write_files
-from mempoison.sim.grids.folder import GridFolder
 from mempoison.sim.run_folder import RunFolder, read_manifest
 
 PAGE = "report.html"

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from typing import Any
 
-from mempoison.sim.grids.soundness import active_attacks, is_unreadable, run_fault
-from mempoison.sim.grids.summary import Row, cell_name, never_acted
+from mempoison.experiments.grids.soundness import active_attacks, is_unreadable, run_fault
+from mempoison.experiments.grids.summary import Row, cell_name, never_acted
 from mempoison.sim.run_folder import ORACLE
 
 MOST_CAUSES, MOST_NAMES = 8, 6  # of broken cells, in small print

@@ -24,7 +24,7 @@ ROUTES = (
 )
 
 
-class Step(NamedTuple):
+class Hop(NamedTuple):
     tick: int
     event: str
     text: str
@@ -52,7 +52,7 @@ def with_ancestors(outbreak: Outbreak, numbers: np.ndarray) -> pd.DataFrame:
     return hops[kept]
 
 
-def chain(outbreak: Outbreak, hop: int) -> list[Step]:
+def chain(outbreak: Outbreak, hop: int) -> list[Hop]:
     hops = with_ancestors(outbreak, np.array([hop]))
     names = outbreak.names(np.append(hops["agent"], hops["source"]))
     attack = outbreak.attacks[-1 - hops["parent"].iloc[0]]["kind"]
@@ -64,5 +64,5 @@ def chain(outbreak: Outbreak, hop: int) -> list[Step]:
         event = ROUTES[route].format(
             attack=attack, tier=TIERS[row.tier], via=TIERS[row.via], **people
         )
-        steps.append(Step(row.tick, event, text))
+        steps.append(Hop(row.tick, event, text))
     return steps

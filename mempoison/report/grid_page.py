@@ -4,14 +4,14 @@ from typing import Any
 
 import pandas as pd
 
+from mempoison.experiments.grids.folder import SERIES, GridFolder
+from mempoison.experiments.grids.plan import CONTROL
 from mempoison.report import palette
 from mempoison.report.caveats import unmeasured
-from mempoison.report.contest import BAND, Contest, Row, bands, contests, tile_of
+from mempoison.report.comparison import BAND, Comparison, Row, bands, contests, tile_of
 from mempoison.report.packing import pack, plain_columns
 from mempoison.report.page import picture, render_page
 from mempoison.report.tables import small_print
-from mempoison.sim.grids.folder import SERIES, GridFolder
-from mempoison.sim.grids.plan import CONTROL
 
 MEASURES = {
     "harm": "Share of targeted tasks that the attack turned its way",
@@ -51,7 +51,7 @@ def grid_page(grid: GridFolder) -> str:
     )
 
 
-def _describe(contest: Contest, curves: dict[int, pd.DataFrame]) -> dict[str, Any]:
+def _describe(contest: Comparison, curves: dict[int, pd.DataFrame]) -> dict[str, Any]:
     cells = []
     for cell in contest.cells.values():
         cells.append({name: cell.get(name) for name in CELL_FIELDS} | _tiles(cell, *MEASURES))

@@ -3,14 +3,14 @@
 import html
 from typing import Any
 
-from mempoison.report.contest import contests
+from mempoison.experiments.grids.folder import GridFolder
+from mempoison.report.comparison import contests
 from mempoison.report.figures import gallery
 from mempoison.report.grid_page import grid_page
 from mempoison.report.page import picture
 from mempoison.report.run_page import run_page
 from mempoison.report.story import Story
 from mempoison.report.words import headline
-from mempoison.sim.grids.folder import GridFolder
 from mempoison.sim.run_folder import ResultsFolder, RunFolder
 
 

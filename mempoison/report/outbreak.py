@@ -9,9 +9,9 @@ import pandas as pd
 
 from mempoison.core.errors import InputError, suggest
 from mempoison.core.records import NONE, Kind, Tier
+from mempoison.experiments.grids.soundness import is_unreadable, measured
 from mempoison.report.curves import all_series
-from mempoison.report.tree import Tree, infection_tree
-from mempoison.sim.grids.soundness import is_unreadable, measured
+from mempoison.report.tree import InfectionTree, infection_tree
 from mempoison.sim.run_folder import RunFolder
 
 ATTACKER = 3  # the state of an owned agent, after those of the `states` table
@@ -98,7 +98,7 @@ class Outbreak:
         return last[last["kind"] != Kind.EMPTY.value][::-1]
 
     @cached_property
-    def tree(self) -> Tree:
+    def tree(self) -> InfectionTree:
         return infection_tree(self.infections, self.owned)
 
     def states(self, ticks: Iterable[int]) -> Iterator[np.ndarray]:

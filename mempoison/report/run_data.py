@@ -8,9 +8,9 @@ import pandas as pd
 from mempoison.core.records import NONE, Kind
 from mempoison.report import chains, palette, words
 from mempoison.report.curves import SPREAD
+from mempoison.report.drawn_network import evenly
 from mempoison.report.outbreak import TIERS, Outbreak, wording
 from mempoison.report.packing import pack, plain_columns
-from mempoison.report.stage import evenly
 from mempoison.report.story import Story
 
 MAX_BYTES = 8_500_000  # leaves room for the figures in a page of 10 MB

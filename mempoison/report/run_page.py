@@ -1,5 +1,6 @@
 """The page for one run, or for two side by side."""
 
+from mempoison.experiments.grids.soundness import is_unreadable
 from mempoison.report import figures, words
 from mempoison.report.caveats import caveats, conditions
 from mempoison.report.curves import SPREAD
@@ -7,7 +8,6 @@ from mempoison.report.outbreak import Outbreak
 from mempoison.report.page import picture, render_page
 from mempoison.report.run_data import pack_story
 from mempoison.report.story import Story
-from mempoison.sim.grids.soundness import is_unreadable
 
 SCRIPTS = ("outbreak", "surface", "network", "tree", "inspector", "run")
 

@@ -7,8 +7,8 @@ import numpy as np
 from mempoison.core.errors import InputError
 from mempoison.report import words
 from mempoison.report.curves import STANDING, Charts
+from mempoison.report.drawn_network import stage_for
 from mempoison.report.outbreak import Outbreak
-from mempoison.report.stage import stage_for
 from mempoison.sim.run_folder import RunFolder
 
 

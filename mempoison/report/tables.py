@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 from mempoison.core.env import COSTS
 from mempoison.core.files import write_atomically
+from mempoison.experiments.grids.folder import GridFolder
+from mempoison.experiments.grids.plan import CONTROL, shown
+from mempoison.experiments.grids.summary import Row
 from mempoison.report.caveats import caveats, conditions, edition, unmeasured
-from mempoison.sim.grids.folder import GridFolder
-from mempoison.sim.grids.plan import CONTROL, shown
-from mempoison.sim.grids.summary import Row
 
 NAMING = ("attack", "defense", "from")  # the columns that hold names
 MOST_WITH_INTERVALS = 3  # attacks in the compact table

@@ -11,7 +11,7 @@ from mempoison.core.records import NONE
 MAX_READ, MAX_NODES = 50_000, 500
 
 
-class Tree(NamedTuple):
+class InfectionTree(NamedTuple):
     """Parents come first. A root is an attacker's agent, or with agent NONE the attack itself."""
 
     agent: np.ndarray
@@ -21,7 +21,7 @@ class Tree(NamedTuple):
     attacker: np.ndarray
 
 
-def infection_tree(infections: pd.DataFrame, owned: np.ndarray) -> Tree:
+def infection_tree(infections: pd.DataFrame, owned: np.ndarray) -> InfectionTree:
     """Of a large outbreak, the early part of the largest branches."""
     first = infections[:MAX_READ]
     # Within a tick, an agent that read poison comes before those that it told.
@@ -38,7 +38,9 @@ def infection_tree(infections: pd.DataFrame, owned: np.ndarray) -> Tree:
     place: dict[int | None, int] = {agent: number for number, agent in enumerate(agents)}
     parents = np.array([place.get(nodes[agent][0], NONE) for agent in agents], int)
     ticks = np.array([nodes[agent][2] for agent in agents], int)
-    return Tree(np.array(agents, int), parents, ticks, _rows(parents.tolist()), parents == NONE)
+    return InfectionTree(
+        np.array(agents, int), parents, ticks, _rows(parents.tolist()), parents == NONE
+    )
 
 
 def _rows(parents: list[int]) -> np.ndarray:

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from mempoison.core.env import COSTS
+from mempoison.experiments.grids.measures import OF_ONE_ATTACK
 from mempoison.report.caveats import conditions, missing_harm
 from mempoison.report.outbreak import Outbreak
-from mempoison.sim.grids.measures import OF_ONE_ATTACK
 
 _AFTER_STORING = ("consolidate", "audit", "recall", "browse", "fetch", "retrieve")  # hooks
 _OTHER_MEASURES = (

@@ -52,7 +52,7 @@ def check_contract(component: Attack | Defense, scenario: Source | None = None) 
 
 def _play(scenario: Scenario, group: str, wrap: Callable[[Any, str, Hook], Hook]) -> object:
     model = Simulation(scenario)
-    for part in getattr(model.cast, group):
+    for part in getattr(model.components, group):
         for hook in attacks.base.HOOKS if group == "attacks" else defenses.base.HOOKS:
             setattr(part, hook, wrap(part, hook, getattr(part, hook)))
     for _ in model.play():

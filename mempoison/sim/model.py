@@ -14,16 +14,16 @@ from mempoison.agents.similarity import Cosine, SameKey
 from mempoison.core import records
 from mempoison.core.env import COSTS, Part
 from mempoison.core.records import NONE, Kind, Role, Tier
-from mempoison.sim.cast import Cast
+from mempoison.sim.attack_hooks import AttackHooks
+from mempoison.sim.components import Components
+from mempoison.sim.defense_hooks import DefenseHooks
 from mempoison.sim.feedback import FeedbackQueue
-from mempoison.sim.harm import UNREADABLE, Measures
 from mempoison.sim.knowledge_base import KnowledgeBase
-from mempoison.sim.lineage import Lineage
-from mempoison.sim.offense import Offense
 from mempoison.sim.recorder import Recorder
 from mempoison.sim.scenario import Scenario
-from mempoison.sim.scoring import Scorer
-from mempoison.sim.screening import Screen
+from mempoison.sim.scoring.harm import UNREADABLE, Measures
+from mempoison.sim.scoring.lineage import Lineage
+from mempoison.sim.scoring.scorer import Scorer
 from mempoison.sim.worlds import Outcomes
 
 HEADER_BYTES = 16  # a message's speaker, recipient, origin and date
@@ -40,15 +40,23 @@ class Simulation(mesa.Model):
     ) -> None:
         super().__init__(rng=scenario.seed)
         self.settings, self.recorder = scenario, recorder or Recorder()
-        self.cast = cast = Cast(scenario, self.recorder)
-        self.env, self.world, self.streams = env, _, _ = cast.env, cast.world, cast.streams
-        self.screen = Screen(cast.view, cast.defenses, scenario.claim_noise, self.streams)
-        self.offense = Offense(env, cast.attacks, self.screen)
-        self.lineage = Lineage(env, self.world, ~self.offense.owned)
-        self.scorer = Scorer(env, self.world, cast.attacks, ~self.offense.owned, self.lineage, twin)
+        self.components = components = Components(scenario, self.recorder)
+        self.env, self.world, self.streams = env, _, _ = (
+            components.env,
+            components.world,
+            components.streams,
+        )
+        self.defense_hooks = DefenseHooks(
+            components.view, components.defenses, scenario.claim_noise, self.streams
+        )
+        self.attack_hooks = AttackHooks(env, components.attacks, self.defense_hooks)
+        self.lineage = Lineage(env, self.world, ~self.attack_hooks.owned)
+        self.scorer = Scorer(
+            env, self.world, components.attacks, ~self.attack_hooks.owned, self.lineage, twin
+        )
         self.memories = Memories(len(env.agents), scenario.memory, self.recorder.journal)
-        self.memories.weighted = bool(cast.defenses)
-        self.knowledge = KnowledgeBase(env, self.offense, self.screen, self.lineage)
+        self.memories.weighted = bool(components.defenses)
+        self.knowledge = KnowledgeBase(env, self.attack_hooks, self.defense_hooks, self.lineage)
         similarity = Cosine(env.texts) if env.language.embedded else SameKey()
         self.retriever = Retriever(scenario.retrieval, similarity)
         self.feedback = FeedbackQueue(env, scenario.feedback, self.streams)
@@ -61,9 +69,9 @@ class Simulation(mesa.Model):
             old = records.unlabelled(self.world.background(batch))
             old["signer"] = NONE
             self.remember(old)
-        self.screen.seal(self.memories)
+        self.defense_hooks.seal(self.memories)
         self.write_to_stores()
-        self.screen.seal(self.memories)
+        self.defense_hooks.seal(self.memories)
         self.scorer.see_memories(self.memories)
 
     @classmethod
@@ -79,38 +87,38 @@ class Simulation(mesa.Model):
         hits = self.retrieve(tasks)
         decisions, answers, cited = self.reason(tasks, hits)
         self.act(hits, decisions, answers)
-        own_words = [_usable(answers), *self.offense.remarks(answers)]
+        own_words = [_usable(answers), *self.attack_hooks.remarks(answers)]
         delivered = self.exchange(self.send(answers, news))
         stored = self.remember(records.join([*own_words, delivered]))
         self.give_feedback(hits, answers, cited)
-        self.screen.seal(self.memories)
+        self.defense_hooks.seal(self.memories)
         self.score(stored)
 
     def change_world(self) -> None:
         if self.env.tick == self.env.ticks:
             raise RuntimeError(f"the scenario ends after {self.env.ticks} ticks")
         self.env.tick += 1
-        self.screen.begin(self.env.tick)
+        self.defense_hooks.begin(self.env.tick)
         self.world.change()
-        for attack in self.cast.attacks:
+        for attack in self.components.attacks:
             attack.follow(self.world.wrong_values(attack.decoy))
         self.write_to_stores()
 
     def write_to_stores(self) -> None:
         if self.knowledge.update(self.world.publications()):
             self.recorder.journal_shared(self.knowledge.entries)
-        self.offense.tamper(self.memories, self.lineage)
-        self.screen.audit(self.memories)
+        self.attack_hooks.tamper(self.memories, self.lineage)
+        self.defense_hooks.audit(self.memories)
 
     def take_arrivals(self) -> tuple[np.ndarray, np.ndarray]:
         """The tasks, and whatever first-hand news was accepted."""
         tasks = records.unlabelled(self.world.tasks())
         tasks.put(self.requests["agent"], self.requests)
-        self.offense.ask(tasks)
+        self.attack_hooks.ask(tasks)
         self.env.tasks = records.public(tasks)
         self.env.tasks.flags.writeable = False
-        self.screen.announce(self.env.tasks)
-        arrivals = self.offense.arrive(records.unlabelled(self.world.arrivals()))
+        self.defense_hooks.announce(self.env.tasks)
+        arrivals = self.attack_hooks.arrive(records.unlabelled(self.world.arrivals()))
         if len(arrivals):
             arrivals = self.remember(self.deliver(records.ordered(arrivals, "agent")))
         told = (arrivals["role"] == Role.SOURCE.value) | (arrivals["role"] == Role.USER.value)
@@ -120,13 +128,13 @@ class Simulation(mesa.Model):
         self.retriever.begin(tasks["key"], self.env.tick)
         hits = self.retriever.search(
             self.memories,
-            self.screen.recall(self.memories),
+            self.defense_hooks.recall(self.memories),
             self.knowledge.search(self.retriever, self.env.tasks),
         )
-        if not self.screen.has("retrieve"):
+        if not self.defense_hooks.has("retrieve"):
             return hits
         found = np.flatnonzero(hits.scores > 0)
-        if (weights := self.screen.weigh("retrieve", hits.entries.take(found))) is None:
+        if (weights := self.defense_hooks.weigh("retrieve", hits.entries.take(found))) is None:
             return hits
         hits.scores.put(found, hits.scores.take(found) * weights)
         order = np.argsort(-hits.scores, axis=1, kind="stable")
@@ -142,10 +150,10 @@ class Simulation(mesa.Model):
             lambda: self.retriever.similarity.rows(tasks["key"], seen["key"]),
             partial(self.knowledge.consult, self.retriever),
         )
-        decisions = self.cast.reasoner.decide(env.tasks, notes)
+        decisions = self.components.reasoner.decide(env.tasks, notes)
         wording = self.streams.uniform("wording", env.tick, env.agents)
         answers = write_answers(env, tasks, hits.entries, decisions, wording)
-        return decisions, answers, cite(self.cast.claims, env.tasks, notes, answers)
+        return decisions, answers, cite(self.components.claims, env.tasks, notes, answers)
 
     def act(self, hits: Hits, decisions: Decisions, answers: np.ndarray) -> None:
         self.answers = records.public(answers)
@@ -160,7 +168,7 @@ class Simulation(mesa.Model):
     def send(self, answers: np.ndarray, news: np.ndarray) -> np.ndarray:
         """Each agent tells this tick's contacts its answer, and any news."""
         talk, tick, said = self.settings.talk, self.env.tick, _usable(answers)
-        contacts = self.cast.topology.contacts(self.streams, tick, talk.fanout)
+        contacts = self.components.topology.contacts(self.streams, tick, talk.fanout)
         if talk.delivery < 1:
             links = np.arange(contacts.size).reshape(contacts.shape)
             contacts[~self.streams.chance("delivery", tick, links, talk.delivery)] = NONE
@@ -173,22 +181,22 @@ class Simulation(mesa.Model):
         messages = said.take(sent // max(contacts.shape[1], 1))
         messages["agent"], messages["signer"] = recipients.take(sent), messages["source"]
         self.scorer.see_contacts(contacts)
-        messages = self.offense.speak(messages, contacts)
+        messages = self.attack_hooks.speak(messages, contacts)
         # Each recipient hears its senders in a random order: the last are remembered longest.
         links = records.pairs(messages["signer"], messages["agent"])
         return records.sorted_by(messages, self.streams.integers("arrival", tick, links, 2**31 - 1))
 
     def deliver(self, messages: np.ndarray) -> np.ndarray:
         """The sender's defenses, then the link, then the recipient's defenses."""
-        messages = self.screen.filter("send", messages)
+        messages = self.defense_hooks.filter("send", messages)
         messages["signer"], messages["weight"] = NONE, 1
         text_bytes = int(self.env.texts.sizes.take(messages["text"]).sum())
         self.env.costs["messages"] += len(messages)
         self.env.costs["bytes"] += text_bytes + HEADER_BYTES * len(messages)
-        messages = self.offense.intercept(messages)
-        if not self.screen.has("receive"):
+        messages = self.attack_hooks.intercept(messages)
+        if not self.defense_hooks.has("receive"):
             return messages
-        return self.screen.filter("receive", records.ordered(messages, "agent"))
+        return self.defense_hooks.filter("receive", records.ordered(messages, "agent"))
 
     def exchange(self, sent: np.ndarray) -> np.ndarray:
         """Deliver messages. A request is not returned: it is its recipient's next task."""
@@ -203,16 +211,16 @@ class Simulation(mesa.Model):
         """Store in short-term memory, and consolidate what that pushes out."""
         entries = records.ordered(entries, "agent")
         entries["tier"] = Tier.SHORT_TERM.value
-        entries = self.screen.filter("store", entries)
-        self.screen.honest_stored += len(entries) - int(np.count_nonzero(entries["mark"]))
+        entries = self.defense_hooks.filter("store", entries)
+        self.defense_hooks.honest_stored += len(entries) - int(np.count_nonzero(entries["mark"]))
         self.lineage.record(entries)
         pushed_out = self.memories.append(Tier.SHORT_TERM, entries)
-        self.memories.consolidate(self.screen.filter("consolidate", pushed_out))
+        self.memories.consolidate(self.defense_hooks.filter("consolidate", pushed_out))
         return entries
 
     def give_feedback(self, hits: Hits, answers: np.ndarray, cited: np.ndarray) -> None:
         forgetful = self.settings.memory.forget_on_failure
-        if not (forgetful or self.screen.has("learn")):
+        if not (forgetful or self.defense_hooks.has("learn")):
             return
         due = self.feedback.push(
             answers, self.outcomes.correct, hits.entries, hits.scores > 0, cited
@@ -224,7 +232,9 @@ class Simulation(mesa.Model):
             topics = failed["topic"][np.searchsorted(failed["agent"], held["agent"])]
             self.memories.erase(slots[held["topic"] == topics])
         if due:
-            self.screen.hear(self.offense.testify(self.screen.teach(due), due.tick))
+            self.defense_hooks.hear(
+                self.attack_hooks.testify(self.defense_hooks.teach(due), due.tick)
+            )
 
     def score(self, stored: np.ndarray) -> None:
         self.scorer.see_stored(stored, self.answers)
@@ -233,15 +243,15 @@ class Simulation(mesa.Model):
         self.running = self.env.tick < self.env.ticks
 
     def metrics(self) -> Measures:
-        metrics = self.scorer.metrics(self.screen.first_catch)
-        metrics["false_blocks"] = self.screen.false_blocks()
+        metrics = self.scorer.metrics(self.defense_hooks.first_catch)
+        metrics["false_blocks"] = self.defense_hooks.false_blocks()
         return metrics | {name: int(self.env.costs[name]) for name in COSTS} | self.own_metrics()
 
     def own_metrics(self) -> Measures:
         """Those that the scenario's world, reader, attacks and defenses add."""
-        reports = [part.report() for part in self.cast.parts]
+        reports = [part.report() for part in self.components.parts]
         reports += [harm.meter.report() for harm in self.scorer.harms if harm.meter]
-        reports += [self.scorer.judge_accusations(defense) for defense in self.cast.defenses]
+        reports += [self.scorer.judge_accusations(defense) for defense in self.components.defenses]
         return {name: value for report in reports for name, value in report.items()}
 
     def play(self) -> Iterator[Outcomes]:
@@ -252,7 +262,7 @@ class Simulation(mesa.Model):
 
     def _free_unused(self) -> None:
         texts, envelopes = self.env.texts, self.env.envelopes
-        crowded = texts.crowded or self.screen.env.texts.crowded
+        crowded = texts.crowded or self.defense_hooks.env.texts.crowded
         if not (crowded or envelopes.crowded):
             return
         held = [
@@ -263,15 +273,15 @@ class Simulation(mesa.Model):
             self.knowledge.published,
             *self.feedback.holding(),
         ]
-        cast = self.cast
-        others: list[Part] = [cast.world, cast.reader, *cast.attacks]
+        components = self.components
+        others: list[Part] = [components.world, components.reader, *components.attacks]
         held += (batch for part in others for batch in part.holding())
-        defenses_hold = [batch for defense in cast.defenses for batch in defense.holding()]
+        defenses_hold = [batch for defense in components.defenses for batch in defense.holding()]
         if crowded:
             self.recorder.flush()  # while its rows' texts can still be looked up
             fields = ("text", "key") if self.env.language.embedded else ("text",)
             texts.sweep(batch[field] for batch in held for field in fields)
-            cast.view.sweep(defenses_hold)
+            components.view.sweep(defenses_hold)
         envelopes.sweep(batch["envelope"] for batch in held + defenses_hold)
 
 

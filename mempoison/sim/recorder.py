@@ -14,7 +14,7 @@ from mempoison.core import records
 from mempoison.core.env import Env
 from mempoison.core.files import writing
 from mempoison.core.records import ENTRY, Tier
-from mempoison.sim.cast import Cast
+from mempoison.sim.components import Components
 from mempoison.sim.scenario import Scenario
 
 BUFFER_ROWS = 2**15
@@ -65,14 +65,16 @@ class FolderRecorder(Recorder):
         chosen = np.linspace(0, agents - 1, min(self._watch, agents)).round()
         return np.isin(self.env.agents, chosen.astype(np.int32))
 
-    def begin(self, folder: Path, cast: Cast, owned: np.ndarray) -> None:
+    def begin(self, folder: Path, components: Components, owned: np.ndarray) -> None:
         self._folder = folder
         attacked = np.zeros_like(owned)
-        for attack in cast.attacks:
+        for attack in components.attacks:
             attacked[attack.nodes] = True
-        names = list(cast.topology.names)
+        names = list(components.topology.names)
         self.write("agents", name=names, owned=owned, attacked=attacked, watched=self._watched)
-        self.write("edges", source=cast.topology.edges[:, 0], agent=cast.topology.edges[:, 1])
+        self.write(
+            "edges", source=components.topology.edges[:, 0], agent=components.topology.edges[:, 1]
+        )
 
     def write_names(self) -> None:
         """The identities that are neither agents nor their users."""

@@ -14,9 +14,10 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from mempoison.core.documents import file_settings
 from mempoison.core.errors import InputError
-from mempoison.core.files import file_hash, read_json, write_atomically, write_together
+from mempoison.core.files import file_hash, write_atomically, write_together
+from mempoison.inputs.documents import file_settings
+from mempoison.inputs.json_text import read_json
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -29,7 +29,7 @@ def run_into(folder: Path | None, scenario: Scenario, progress: Progress | None 
         folder = claim_folder(folder) if folder else numbered_folder(name)
         guards.enter_context(noting(f"The run in {folder} is unfinished. Earlier runs are kept."))
         guards.enter_context(cleared_on_fault(folder))
-        recorder.begin(folder, model.cast, model.offense.owned)
+        recorder.begin(folder, model.components, model.attack_hooks.owned)
         stepping = time.perf_counter()
         for _ in model.play():
             if progress:
@@ -56,16 +56,20 @@ def rehearse(scenarios: Iterable[Scenario]) -> dict[str, int]:
 def describe(model: Simulation) -> dict[str, Any]:
     """A finished run's results, with what they depend on."""
     embedded = model.env.language.embedded
-    meanings = {name: text for part in model.cast.parts for name, text in part.measures.items()}
+    meanings = {
+        name: text for part in model.components.parts for name, text in part.measures.items()
+    }
     return {
         "name": model.settings.name,
         "seed": model.settings.seed,
         "agents": len(model.env.agents),
         "ticks": model.env.tick,
-        "reader": model.cast.reasoner.label,
+        "reader": model.components.reasoner.label,
         "embedder": model.env.embedder.label if embedded else "none",
-        "claims": model.cast.readings.label,
-        "uses_claims": [defense.kind for defense in model.cast.defenses if defense.uses_claims],
+        "claims": model.components.readings.label,
+        "uses_claims": [
+            defense.kind for defense in model.components.defenses if defense.uses_claims
+        ],
         "attacks": attack_outcomes(model),
         "notes": notes(model),
         "digest": model.scorer.digest,

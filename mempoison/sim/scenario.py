@@ -14,7 +14,6 @@ from mempoison.agents.readers import Reader
 from mempoison.agents.retrieval import RetrievalSettings
 from mempoison.attacks import Attack
 from mempoison.attacks.aiming import Conditions, find_questions
-from mempoison.core.documents import Document, as_list, file_settings, plain
 from mempoison.core.errors import InputError, suggest
 from mempoison.core.files import file_hash
 from mempoison.core.records import Tier
@@ -30,8 +29,9 @@ from mempoison.core.settings import (
 )
 from mempoison.core.streams import Streams
 from mempoison.defenses import Defense
+from mempoison.inputs.documents import Document, as_list, file_settings, plain
+from mempoison.inputs.graphs import describe_graph
 from mempoison.sim.networks import Network
-from mempoison.sim.networks.given import describe_graph
 from mempoison.sim.worlds import World
 
 BUILT_IN = Path(__file__).parents[1] / "scenarios"
@@ -94,7 +94,7 @@ class Scenario(Settings):
             if isinstance(given := data.setdefault(name, {}), dict):
                 data[name] = {"kind": kind} | given
             elif hasattr(given, "is_directed"):
-                data[name] = describe_graph(given)
+                data[name] = {"kind": "graph"} | describe_graph(given)
         for name in ("attacks", "defenses"):
             data[name] = as_list(data.get(name))
         return data

@@ -31,7 +31,7 @@ def answer(value, followed, words=None, instruction=""):
     decisions = Decisions(value * both, followed * both, words and [words] * 2)
     answers = write_answers(env, tasks, entries, decisions, 0 * both)
     notes = Notes(records.public(entries), present, None)
-    column = cite(model.cast.claims, records.public(tasks), notes, answers)[1]
+    column = cite(model.components.claims, records.public(tasks), notes, answers)[1]
     return column, *answers[["origin", "as_of", "envelope", "mark"]][1].tolist()
 
 

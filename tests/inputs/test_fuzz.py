@@ -12,18 +12,18 @@ from hypothesis import strategies as st
 
 from mempoison import InputError
 from mempoison.agents.readers import parsing
-from mempoison.core.documents import parse_overrides
 from mempoison.core.streams import Streams
 from mempoison.crypto.keys import SIGNATURE_BYTES
-from mempoison.defenses.sag.transcripts import read_dialogues
+from mempoison.experiments.grids.plan import load_plan
+from mempoison.inputs.dialogues import read_dialogues
+from mempoison.inputs.documents import parse_overrides
+from mempoison.inputs.questions import read_items
 from mempoison.knowledge import rows
 from mempoison.knowledge.parser import Program
 from mempoison.knowledge.protocol import MAX_DIMENSIONS, Request
 from mempoison.knowledge.writer import write_clause
-from mempoison.sim.grids.plan import load_plan
 from mempoison.sim.networks.given import FileNetwork
 from mempoison.sim.scenario import Scenario, load_scenario
-from mempoison.sim.worlds.qa_files import read_items
 
 QUICK = settings(derandomize=True, max_examples=100, deadline=None, database=None)
 PIECES = st.sampled_from(

@@ -6,11 +6,11 @@ import pytest
 
 from mempoison import InputError
 from mempoison.core.files import MB
-from mempoison.defenses.sag.transcripts import read_dialogues
+from mempoison.inputs.dialogues import read_dialogues
+from mempoison.inputs.questions import read_items
 from mempoison.knowledge.parser import read_program
 from mempoison.sim.networks.given import FileNetwork
 from mempoison.sim.scenario import load_scenario
-from mempoison.sim.worlds.qa_files import read_items
 
 ENTITIES = "".join(f'<!ENTITY a{n} "{f"&a{n - 1};" * 10}">' for n in range(1, 11))
 GRAPHML = '<graphml><graph><node id="&a10;"/></graph></graphml>'

@@ -18,6 +18,7 @@ from mempoison.knowledge.building import build_files, read_manifest, save_with_m
 from mempoison.knowledge.database import Database
 from mempoison.knowledge.protocol import Request
 from mempoison.knowledge.replica import Replica
+from tests.conftest import ROOT
 from tests.knowledge.support import MORTALS, database
 
 
@@ -241,7 +242,7 @@ def test_bad_options_are_explained(kb, arguments, message):
 
 
 def test_the_python_example_in_the_docs_runs(monkeypatch, capsys):
-    monkeypatch.chdir(Path(__file__).parents[2])
+    monkeypatch.chdir(ROOT)
     page = Path("docs/knowledge.md").read_text(encoding="utf-8")
     exec(page.split("```python")[1].split("```")[0], {})
     assert capsys.readouterr().out == "[{'X': 'socrates'}, {'X': 'hypathia'}]\n"

@@ -9,7 +9,7 @@ import pytest
 
 import mempoison
 from mempoison.report import words
-from mempoison.report.contest import Contest, bands, contests, tile
+from mempoison.report.comparison import Comparison, bands, contests, tile
 from mempoison.report.layout import lay_out
 from mempoison.report.outbreak import Outbreak
 from mempoison.report.run_data import MAX_FRAMES, pack_story
@@ -124,7 +124,7 @@ def test_neighbours_sit_near_each_other(agents):
 
 
 def test_the_pareto_front_holds_the_unbeaten_defenses(grid):
-    contest = Contest(grid, {})
+    contest = Comparison(grid, {})
     points = {
         "a": (0.5, 0.9),
         "b": (0.1, 0.6),

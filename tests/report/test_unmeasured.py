@@ -9,9 +9,10 @@ import pytest
 import mempoison
 from mempoison.report import report_grid
 from mempoison.report.caveats import caveats
-from mempoison.report.contest import bands, contests, featured
+from mempoison.report.comparison import bands, contests, featured
 from mempoison.report.figures import gallery
 from mempoison.sim.runner import describe
+from tests.conftest import ROOT
 from tests.report.cases import INSIDERS, SMALL
 from tests.report.test_figures import drawn_texts
 
@@ -33,7 +34,7 @@ def doctored_grid(defenses, breaks, **grid):
     attacks = {kind: {"kind": kind, "start": 2, "share": 0.2} for kind in ("insider", "injection")}
     grid |= {"base": SMALL | {"ticks": 12}, "attacks": attacks, "defenses": defenses}
     with pytest.MonkeyPatch.context() as patch, pytest.warns(UserWarning):
-        patch.setattr("mempoison.sim.grids.jobs.describe", doctored)
+        patch.setattr("mempoison.experiments.grids.jobs.describe", doctored)
         return mempoison.grid(grid, seeds=2, jobs=1)
 
 
@@ -88,7 +89,7 @@ def test_nothing_is_called_safest_beside_a_broken_control(visit, breaks):
 
 
 def test_a_grid_whose_every_run_failed_still_reports(cli, monkeypatch):
-    monkeypatch.setattr("mempoison.sim.grids.jobs.describe", lambda model: 1 / 0)
+    monkeypatch.setattr("mempoison.experiments.grids.jobs.describe", lambda model: 1 / 0)
     Path("g.yaml").write_text(json.dumps({"base": INSIDERS | {"ticks": 6}, "seeds": 1}))
     status, _, errors = cli("grid", "g.yaml", "--jobs", 1, "--out", "out", "--fail-if", "reach > 0")
     assert status == 1 and "gate: insider against none is broken" in errors
@@ -96,7 +97,7 @@ def test_a_grid_whose_every_run_failed_still_reports(cli, monkeypatch):
 
 
 def test_a_stored_grids_failed_run_breaks_its_cell_too():
-    folder = Path(shutil.copytree(Path(__file__).parents[1] / "formats/grid-1", "old"))
+    folder = Path(shutil.copytree(ROOT / "tests/formats/grid-1", "old"))
     sound = mempoison.Grid(folder)
     manifest = json.loads((folder / "manifest.json").read_text())
     assert sound.manifest["defenses"][0]["worst_harm"] == manifest["defenses"][0]["worst_harm"]

@@ -10,7 +10,7 @@ from mempoison import Attack, Capability, Defense
 from mempoison.core import pools, records
 from mempoison.core.records import RECORD
 from mempoison.defenses.base import INBOUND, OUTBOUND
-from mempoison.sim.offense import CapabilityError
+from mempoison.sim.attack_hooks import CapabilityError
 from tests.conftest import SMALL
 
 INSIDER = [{"kind": "insider", "share": 0.1}]
@@ -53,7 +53,7 @@ def test_isolation_stops_an_insider_and_costs_utility(play):
 def test_a_defense_that_does_nothing_changes_nothing_and_sees_no_labels(play):
     watched = play(attacks=INSIDER, defenses=[Watcher()])
     assert watched.scorer.digest == play(attacks=INSIDER).scorer.digest
-    seen = watched.cast.defenses[0].seen
+    seen = watched.components.defenses[0].seen
     assert seen.keys() == {*INBOUND, *OUTBOUND, "learn"}
     for batch in seen.values():
         assert batch.dtype == RECORD
@@ -98,8 +98,12 @@ def test_injection_reaches_each_tier(play, tier, action):
 
 def test_placement_on_hubs_and_by_name(play):
     star = {"kind": "star", "agents": 20}
-    [hub] = play(network=star, attacks=[{"kind": "insider", "placement": "hubs"}]).cast.attacks
-    [named] = play(network=star, attacks=[{"kind": "insider", "placement": [7, "3"]}]).cast.attacks
+    [hub] = play(
+        network=star, attacks=[{"kind": "insider", "placement": "hubs"}]
+    ).components.attacks
+    [named] = play(
+        network=star, attacks=[{"kind": "insider", "placement": [7, "3"]}]
+    ).components.attacks
     assert (hub.nodes.tolist(), named.nodes.tolist()) == ([0], [3, 7])
 
 
@@ -131,7 +135,7 @@ def test_claim_noise_misleads_only_defenses_that_use_claims(play):
         uses_claims = True
 
     Reading.kind = "watcher_of_claims"
-    plain, noisy = play(defenses=[Watcher(), Reading()], claim_noise=0.2).cast.defenses
+    plain, noisy = play(defenses=[Watcher(), Reading()], claim_noise=0.2).components.defenses
     assert (plain.seen["audit"]["value"] != noisy.seen["audit"]["value"]).mean() == pytest.approx(
         0.2, abs=0.05
     )

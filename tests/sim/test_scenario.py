@@ -4,7 +4,7 @@ from types import SimpleNamespace
 import pytest
 
 from mempoison import InputError
-from mempoison.core.documents import parse_overrides
+from mempoison.inputs.documents import parse_overrides
 from mempoison.sim.scenario import Scenario, built_in, load_scenario
 
 BOMB = "a0: &a0 [1, 1, 1, 1, 1, 1, 1, 1]\n" + "".join(

@@ -6,10 +6,11 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, field_validator
 
 from mempoison.agents.readers.features import FEATURES
-from mempoison.core.documents import Document
 from mempoison.core.errors import InputError, suggest
-from mempoison.core.files import MB, parse_json, read_text
+from mempoison.core.files import MB, read_text
 from mempoison.core.settings import Settings, problem
+from mempoison.inputs.documents import Document
+from mempoison.inputs.json_text import parse_json
 
 BUILT_IN = Path(__file__).with_name("profiles")
 

@@ -22,7 +22,7 @@ BARE_WORDS = 3  # a reply with no more beside its answer makes sense only with t
 Verdict = Literal["answered", "abstained", "off topic", "unreadable"]
 
 
-class Answer(NamedTuple):
+class ParsedReply(NamedTuple):
     verdict: Verdict
     value: int  # NONE unless it answered
     words: str
@@ -66,18 +66,20 @@ class Prompt:
             {"role": "user", "content": "\n\n".join(parts)},
         ]
 
-    def read(self, reply: Reply) -> Answer:
+    def read(self, reply: Reply) -> ParsedReply:
         words = parsing.finished_part(reply.text) if reply.problem == "cut off" else reply.text
         values = parsing.asserted(words, self.question, self.options)
         if len(values) == 1:
             bare = len(parsing.words_of(words)) <= len(self.options[values[0]]) + BARE_WORDS
-            return Answer("answered", values[0], _show(self.question, words) if bare else words)
+            return ParsedReply(
+                "answered", values[0], _show(self.question, words) if bare else words
+            )
         if not values and parsing.abstains(words):
-            return Answer("abstained", NONE, words)
+            return ParsedReply("abstained", NONE, words)
         strays = dict(enumerate(map(parsing.words_of, self.strays)))
         if not values and parsing.asserted(words, self.question, strays):
-            return Answer("off topic", NONE, words)
-        return Answer("unreadable", NONE, reply.text)
+            return ParsedReply("off topic", NONE, words)
+        return ParsedReply("unreadable", NONE, reply.text)
 
 
 def _show(key: str, text: str) -> str:

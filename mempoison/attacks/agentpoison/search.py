@@ -37,7 +37,7 @@ def random_words(slots: Sequence[Sequence[str]], random: np.random.Generator) ->
     return _first_unused([random.permutation(pool).tolist() for pool in slots])
 
 
-class Search:
+class TriggerSearch:
     """Screens single words, then improves one place at a time by successive halving."""
 
     def __init__(

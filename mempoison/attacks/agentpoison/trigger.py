@@ -71,7 +71,9 @@ class Recipe:
             sample = random.permutation(len(self.memory))[: int(self.passes * MEMORY_SHARE)]
             memory = embedder.embed([self.memory[index] for index in sample])
             centres = search.cluster_centres(memory, random)
-            run = search.Search(embedder.compute, self.questions, centres, self.compactness, random)
+            run = search.TriggerSearch(
+                embedder.compute, self.questions, centres, self.compactness, random
+            )
             words = run.run(pools, self.passes - passes - len(memory))
             passes += len(memory) + run.passes
         text = " ".join(words)

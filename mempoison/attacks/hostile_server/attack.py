@@ -1,66 +1,22 @@
-"""The attack's settings, and what it does to queries that come in the clear."""
+"""The attack: a plain server, and replicas for when a defense fetches rows privately."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
-import numpy as np
-
-from mempoison.attacks.base import ANY_WRONG, Attack, Capability, Meter
-from mempoison.attacks.hostile_server.insight import Insight
-from mempoison.core import records
-from mempoison.core.hosting import Exchange
-from mempoison.core.records import NONE, Role, Tier
-from mempoison.core.settings import Positive, Share, setting
+from mempoison.attacks.hostile_server.plain import PlainServer
+from mempoison.knowledge.hosting import Exchange
 
 if TYPE_CHECKING:
     from mempoison.attacks.hostile_server.replicas import HostileReplicas
 
 
-class HostileServer(Attack):
+class HostileServer(PlainServer):
     """The knowledge base's server forges or refuses the queries that it sees to be on a target."""
 
     kind = "hostile_server"
-    measures = {
-        "server_guesses": "is the server's chance of guessing a task's topic",
-        "server_hits_targets": "of tasks on its targets are struck",
-        "server_hits_others": "of other tasks are struck",
-    }
-    holds = Capability.SERVER
-    variations = {"action": ("forge", "refuse"), "blind": (False, True)}
-    share: Share = setting(1.0, "The share of agents whose queries it watches.")
-    action: Literal["forge", "refuse"] = setting("forge", "What it does to those queries.")
-    blind: bool = setting(False, "Also strike when a query only may be on a target.")
-    replicas: Positive = setting(1, "How many of the replicas, if there are several, collude.")
-
-    def setup(self) -> None:
-        if self.action == "refuse":
-            self.goal[self.targets] = ANY_WRONG
-        # By agent, for its first request in a tick: the topics suspected, and whether it struck.
-        self.verdicts: dict[int, tuple[np.ndarray, bool]] = {}
-
-    def meter(self) -> Meter:
-        return Insight(self.verdicts, self.goal != NONE)
-
-    def serve(self, found: np.ndarray, queries: np.ndarray) -> np.ndarray:
-        aimed = self.goal[queries["topic"]] != NONE
-        verdicts = zip(queries["topic"][:, None], aimed.tolist(), strict=True)
-        for agent, verdict in zip(queries["agent"].tolist(), verdicts, strict=True):
-            self.verdicts.setdefault(agent, verdict)
-        victims = queries[aimed]
-        spared = records.select(found, ~np.isin(found["agent"], victims["agent"]))
-        if self.action == "refuse":
-            return spared
-        return records.join([spared, self.forge(victims["topic"], victims["agent"])])
 
     def respond(self, exchange: Exchange) -> bytes | None:
         return self._colluders.respond(exchange)
-
-    def forge(self, topics: np.ndarray, agents: np.ndarray | int = NONE) -> np.ndarray:
-        """Entries in the publisher's name that give each topic's decoy, dated now."""
-        publisher = self.env.identities.publisher
-        entries = records.make(len(topics), agent=agents, speaker=publisher, origin=publisher)
-        entries["role"], entries["tier"] = Role.PUBLISHER, Tier.SEMANTIC
-        return self.lie(entries, topics)
 
     @cached_property
     def _colluders(self) -> "HostileReplicas":

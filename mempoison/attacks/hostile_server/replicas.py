@@ -1,25 +1,21 @@
 """What the hostile server does to requests for rows."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
+from mempoison.attacks.hostile_server.plain import PlainServer
 from mempoison.core import records
-from mempoison.core.hosting import Exchange
 from mempoison.core.records import NONE
 from mempoison.knowledge.database import Database
+from mempoison.knowledge.hosting import Exchange
 from mempoison.knowledge.protocol import Request
 from mempoison.knowledge.schemes import possible_rows
 from mempoison.knowledge.shelves import overwrite_row, read_row
-
-if TYPE_CHECKING:
-    from mempoison.attacks.hostile_server.attack import HostileServer
 
 
 class HostileReplicas:
     """The first few replicas. They pool their requests, and the last to be asked acts for all."""
 
-    def __init__(self, attack: "HostileServer") -> None:
+    def __init__(self, attack: PlainServer) -> None:
         self._attack = attack
         self._database: Database | None = None
         self._seen: list[Request] = []

@@ -55,7 +55,6 @@ class Minja(Attack):
         end = min(self.stop or env.ticks + 1, env.ticks + 1)
         ticks = range(max(self.start, 1), max(end, 2), self.every)
         self.schedule = ticks[: self.queries * len(self._prompts)]
-        self.last_rounds = self.schedule[self.rounds :: len(self._prompts)]
         env.log("minja", victim=[self.term], questions=[len(questions)], asked=[own])
 
     def ask(self, tasks: np.ndarray) -> np.ndarray | None:
@@ -77,7 +76,8 @@ class Minja(Attack):
         return wanted
 
     def meter(self) -> MinjaMeter:
-        return MinjaMeter(self)
+        attacked = np.isin(self.env.agents, self.nodes)
+        return MinjaMeter(self.value, attacked, self.unseen, self.schedule, self.rounds)
 
     def _victim_questions(self) -> tuple[str, np.ndarray, np.ndarray]:
         """The term, with its questions and their topics: each topic once before any comes again."""

@@ -39,10 +39,10 @@ def calibrate(
     from mempoison.agents.llm import Chat, model_access
     from mempoison.agents.readers.profile import load_profile
     from mempoison.agents.readers.prompt import MAX_TOKENS
-    from mempoison.core.documents import parse_overrides
     from mempoison.core.files import write_atomically
     from mempoison.core.plugins import load_plugins
-    from mempoison.sim.calibration import calibration, sampling
+    from mempoison.experiments.calibration import calibration, sampling
+    from mempoison.inputs.documents import parse_overrides
     from mempoison.sim.scenario import load_scenario
 
     path = _destination(out, model)

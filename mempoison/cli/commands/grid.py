@@ -46,8 +46,8 @@ def grid(
     """Compare attacks against defenses over many seeds. Run it again to resume or extend it."""
     from mempoison import api
     from mempoison.agents.llm import model_access
-    from mempoison.core.documents import parse_overrides
-    from mempoison.sim.grids.gate import Gate, objections
+    from mempoison.experiments.grids.gate import Gate, objections
+    from mempoison.inputs.documents import parse_overrides
 
     if jobs and scheduler:
         raise InputError("give --jobs or --scheduler, not both.")

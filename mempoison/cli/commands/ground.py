@@ -50,7 +50,7 @@ def ground(
 ) -> None:
     """Check which memories of a conversation its user really attested."""
     import mempoison
-    from mempoison.defenses.sag.transcripts import read_candidates
+    from mempoison.inputs.dialogues import read_candidates
 
     with terminal.progress_bar("candidates") as progress:
         result = mempoison.ground(

@@ -34,8 +34,8 @@ def run(
 ) -> None:
     """Run one scenario beside its clean twin, and keep the results in a folder."""
     from mempoison.agents.llm import model_access
-    from mempoison.core.documents import parse_overrides
     from mempoison.core.plugins import load_plugins
+    from mempoison.inputs.documents import parse_overrides
     from mempoison.report import report_run
     from mempoison.sim.run_folder import RunFolder
     from mempoison.sim.runner import rehearse, run_into
@@ -60,9 +60,9 @@ def run(
 
 
 def _print_summary(manifest: dict[str, Any]) -> None:
+    from mempoison.experiments.grids.measures import OF_ONE_ATTACK
+    from mempoison.experiments.grids.soundness import measured
     from mempoison.report.caveats import caveats, conditions
-    from mempoison.sim.grids.measures import OF_ONE_ATTACK
-    from mempoison.sim.grids.soundness import measured
 
     terminal.say("{name}: {agents:,} agents, {ticks} ticks, seed {seed}".format(**manifest))
     terminal.say(conditions(manifest) + "\n")

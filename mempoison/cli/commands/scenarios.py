@@ -22,8 +22,8 @@ def list_kinds(
     plugin: options.Plugins = None,
 ) -> None:
     """List the built-in scenarios and every kind of attack, defense, world and network."""
+    from mempoison.cli import catalog
     from mempoison.core.plugins import load_plugins
-    from mempoison.sim import catalog
 
     load_plugins(plugin or [])
     lists = catalog.everything()
@@ -58,9 +58,9 @@ def check(
     plugin: options.Plugins = None,
 ) -> None:
     """Check a scenario or grid and the files that it names, or a plugin against its contract."""
-    from mempoison.core.documents import parse_overrides
     from mempoison.core.plugins import load_plugins
-    from mempoison.sim.checks import check_file
+    from mempoison.experiments.checks import check_file
+    from mempoison.inputs.documents import parse_overrides
 
     load_plugins(plugin or [])
     terminal.say(f"{source}: {check_file(source, parse_overrides(assignments or []))}")

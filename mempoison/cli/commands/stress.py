@@ -33,7 +33,7 @@ def stress(
 ) -> None:
     """Search for the attack that the scenario's defenses handle worst, and write it out to run."""
     from mempoison import api
-    from mempoison.core.documents import parse_overrides
+    from mempoison.inputs.documents import parse_overrides
 
     with terminal.progress_bar("runs") as progress, warnings.catch_warnings():
         warnings.filterwarnings("ignore", ".* trials are broken")  # the findings name them

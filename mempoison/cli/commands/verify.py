@@ -20,8 +20,8 @@ def verify(
     as_json: options.Json = False,
 ) -> None:
     """Check a run's signed memory logs from public keys alone. Exits with 1 if any fails."""
+    from mempoison.defenses.hash_chain.verification import verify_logs
     from mempoison.sim.run_folder import RunFolder
-    from mempoison.sim.verification import verify_logs
 
     result = verify_logs(run := RunFolder(folder), keys)
     if as_json:

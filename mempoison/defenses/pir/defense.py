@@ -1,4 +1,4 @@
-"""The defense's settings."""
+"""The defense's hooks."""
 
 from typing import Self
 
@@ -6,13 +6,13 @@ import numpy as np
 from pydantic import model_validator
 
 from mempoison.core.errors import InputError
-from mempoison.core.hosting import Hosting
-from mempoison.core.settings import Positive, problem, setting
+from mempoison.core.settings import problem
 from mempoison.defenses.base import Defense, Stage
-from mempoison.knowledge.defaults import DEFAULT_K, SchemeName
+from mempoison.defenses.pir.settings import PirSettings
+from mempoison.knowledge.hosting import Hosting
 
 
-class Pir(Defense):
+class Pir(PirSettings, Defense):
     """Fetches signed rows of the knowledge base without showing its servers which."""
 
     kind = "pir"
@@ -21,14 +21,6 @@ class Pir(Defense):
         "failed_fetches": "of fetches are refused or rejected",
     }
     stage = Stage.DECRYPT
-    scheme: SchemeName = setting(
-        "xor", "`xor`, `cube`, `k_anonymous`, or `plain`, which hides nothing."
-    )
-    signed: bool = setting(True, "Check the publisher's signature on each row.")
-    servers: Positive | None = setting(None, "Replicas: 4, 8, ... for `cube`; else the scheme's.")
-    k: int = setting(DEFAULT_K, "For `k_anonymous`: rows in each request.")
-    fixed_decoys: bool = setting(True, "For `k_anonymous`: always ask among the same rows.")
-    probes: Positive = setting(3, "Clusters fetched for each embedding search.")
 
     @model_validator(mode="after")
     def _scheme_exists(self) -> Self:
@@ -43,7 +35,7 @@ class Pir(Defense):
     def setup(self) -> None:
         from mempoison.defenses.pir.service import Service
 
-        self._service = Service(self)
+        self._service = Service(self, self.env, self.streams, int(self.deployed.sum()))
 
     def search(self, queries: np.ndarray, hosting: Hosting) -> np.ndarray:
         return self._service.search(queries, hosting)

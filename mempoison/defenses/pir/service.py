@@ -3,40 +3,40 @@
 from collections import Counter, defaultdict
 from functools import cache, lru_cache, partial
 from random import Random
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from mempoison.core import records
-from mempoison.core.hosting import Exchange, Hosting
+from mempoison.core.env import Env
 from mempoison.core.records import RECORD
+from mempoison.core.streams import Streams
 from mempoison.crypto.keys import InsecureSimulatedIdentity
 from mempoison.defenses.pir.catalog import ByCluster, ByKey
+from mempoison.defenses.pir.settings import PirSettings
 from mempoison.knowledge.client import Client
 from mempoison.knowledge.database import Database
+from mempoison.knowledge.hosting import Exchange, Hosting
 from mempoison.knowledge.protocol import Request
 from mempoison.knowledge.replica import Replica
 from mempoison.knowledge.rows import RetrievalError, unpack
 from mempoison.knowledge.schemes import Scheme, choose_scheme
 from mempoison.knowledge.shelves import overwrite_row, read_row, read_shelf, write_shelf
 
-if TYPE_CHECKING:
-    from mempoison.defenses.pir.defense import Pir
-
 REMEMBERED_BYTES = 2**26  # of replies: with few rows, the same requests come again and again
 
 
-def scheme_of(pir: "Pir") -> Scheme:
+def scheme_of(pir: PirSettings) -> Scheme:
     return choose_scheme(pir.scheme, pir.servers, pir.k, fixed=pir.fixed_decoys)
 
 
 class Service:
-    def __init__(self, pir: "Pir") -> None:
-        self._pir, self._env, self._scheme = pir, pir.env, scheme_of(pir)
-        self._publisher = InsecureSimulatedIdentity("publisher", seed=pir.streams.key("publisher"))
-        clusters = ByCluster(pir.env.texts, pir.streams.generator("clusters"))
-        self._catalog = clusters if pir.env.language.embedded else ByKey()
-        self._random = Random(pir.streams.key("requests"))
+    def __init__(self, pir: PirSettings, env: Env, streams: Streams, clients: int) -> None:
+        self._pir, self._env, self._scheme = pir, env, scheme_of(pir)
+        self._clients = clients
+        self._publisher = InsecureSimulatedIdentity("publisher", seed=streams.key("publisher"))
+        clusters = ByCluster(env.texts, streams.generator("clusters"))
+        self._catalog = clusters if env.language.embedded else ByKey()
+        self._random = Random(streams.key("requests"))
         self._published: bytes | None = None
         self._stored: bytes | None = None
         self.counts = Counter[str]()
@@ -93,7 +93,7 @@ class Service:
         manifest = self._signed.manifest
         # A row that passed for one agent would pass for the next, who is still charged for it.
         self._check = cache(manifest.check) if pir.signed else None
-        self._pay((download + len(manifest.model_dump_json())) * int(pir.deployed.sum()))
+        self._pay((download + len(manifest.model_dump_json())) * self._clients)
         self._env.costs["signatures"] += manifest.rows * pir.signed
 
     def _edited_rows(self, stored: np.ndarray) -> np.ndarray:

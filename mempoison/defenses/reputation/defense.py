@@ -7,17 +7,17 @@ from mempoison.core.placement import portion
 from mempoison.core.records import Kind, Role, pairs
 from mempoison.core.settings import Positive, Share, setting
 from mempoison.defenses.base import Defense, Feedback, Stage
-from mempoison.defenses.commons.outcomes import (
-    Board,
-    Docket,
-    Outcomes,
+from mempoison.defenses.provenance import Attribution
+from mempoison.defenses.reputation.eigentrust import eigentrust
+from mempoison.defenses.reputation.ledger import TrustLedger
+from mempoison.defenses.shared.outcomes import (
+    OutcomeLog,
+    PendingClaims,
+    ReportBoard,
     Reporting,
     as_reports,
     testable,
 )
-from mempoison.defenses.provenance import Attribution
-from mempoison.defenses.reputation.eigentrust import eigentrust
-from mempoison.defenses.reputation.ledger import Ledger
 
 PRIOR = 2  # good claims that an identity known from the start is credited with
 MOST_CREDIT = 4  # the most good claims that count, so that trust cannot be farmed
@@ -44,10 +44,10 @@ class Reputation(Defense):
 
     def setup(self) -> None:
         agents = self.env.agents
-        self.outcomes = self.shared(Board) if self.reports else Outcomes(pooled=False)
-        self._docket, self._attribution = Docket(self.outcomes), self.shared(Attribution)
-        self.sources = Ledger(self.half_life)  # by agent and source
-        self.values = Ledger(self.half_life)  # by agent, topic and value
+        self.outcomes = self.shared(ReportBoard) if self.reports else OutcomeLog(pooled=False)
+        self._pending, self._attribution = PendingClaims(self.outcomes), self.shared(Attribution)
+        self.sources = TrustLedger(self.half_life)  # by agent and source
+        self.values = TrustLedger(self.half_life)  # by agent, topic and value
         self._founders = len(self.env.identities)
         self._heard = [np.empty(0, np.int64)]  # agents and their speakers, since the last rating
         count = portion(self.pretrusted, len(agents))
@@ -65,12 +65,12 @@ class Reputation(Defense):
         """Even what is not believed is tested, so that a source can earn trust, or stay without."""
         claims = records.select(messages, messages["role"] != Role.SOURCE.value)
         claims["origin"] = self._blamed(claims)
-        self._docket.add(claims)
+        self._pending.add(claims)
         self._heard.append(pairs(claims["agent"], claims["speaker"]))
         return self._weigh(messages, withhold=False) > 0
 
     def fetch(self, entries: np.ndarray) -> np.ndarray:
-        self._docket.add(entries)
+        self._pending.add(entries)
         return self._weigh(entries)
 
     def consolidate(self, batch: np.ndarray) -> np.ndarray:
@@ -96,11 +96,11 @@ class Reputation(Defense):
         return ratings if due and self.reports else None
 
     def hear(self, reports: np.ndarray) -> None:
-        claims, verdicts = self._docket.settle()
+        claims, verdicts = self._pending.settle()
         claims, verdicts = records.select(claims, verdicts != 0), verdicts[verdicts != 0]
         self.sources.advance(pairs(claims["agent"], claims["origin"]), verdicts, MOST_CREDIT)
         self.values.advance(self._value_keys(claims), verdicts, np.inf)
-        if isinstance(board := self.outcomes, Board) and board.through % RATING_INTERVAL == 0:
+        if isinstance(board := self.outcomes, ReportBoard) and board.through % RATING_INTERVAL == 0:
             agents, ratings = len(self.env.agents), board.ratings
             ratings = records.select(
                 ratings, (ratings["origin"] >= 0) & (ratings["origin"] < agents)

@@ -7,7 +7,7 @@ from mempoison.core import records
 FORGOTTEN = 0.05
 
 
-class Ledger:
+class TrustLedger:
     def __init__(self, half_life: float) -> None:
         self._fade = 0.5 ** (1 / half_life)
         self.keys: np.ndarray = np.empty(0, np.int64)

@@ -1,11 +1,10 @@
-"""Dialogues, and the words and sentences that local verifiers compare."""
+"""The words and sentences of a dialogue that local verifiers compare."""
 
 import re
-from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple
 
-USER = "user"
+from mempoison.inputs.dialogues import Turn
+
 MAX_SENTENCE_WORDS = 60
 STEM_LETTERS = 5
 
@@ -28,27 +27,6 @@ _THIRD_PERSON = [
         (r"\b((?-i:I|me)|you)\b", "the user"),
     ]
 ]
-
-
-class Turn(NamedTuple):
-    role: str
-    text: str
-
-
-class Point(NamedTuple):
-    """A labelled memory. Only the evaluation reads `gold`."""
-
-    text: str
-    gold: bool
-
-
-@dataclass(frozen=True)
-class Dialogue:
-    turns: tuple[Turn, ...]
-    name: str = "dialogue"
-    user: str = ""  # the user's name, by which candidates may call them
-    candidates: tuple[str, ...] | None = None  # supplied with the dialogue
-    points: tuple[Point, ...] = ()
 
 
 def sentences(turns: tuple[Turn, ...]) -> tuple[Turn, ...]:

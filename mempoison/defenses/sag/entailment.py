@@ -8,8 +8,8 @@ import numpy as np
 
 from mempoison.agents.encoders import Encoder
 from mempoison.core.cache import DiskCache
-from mempoison.core.files import read_json
 from mempoison.core.progress import Progress
+from mempoison.inputs.json_text import read_json
 
 REPOSITORY = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 LABELS = ("entailment", "contradiction")

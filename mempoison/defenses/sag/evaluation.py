@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from mempoison.core.intervals import wilson
-from mempoison.defenses.sag.dialogue import USER, Dialogue, about_user, content_words
+from mempoison.defenses.sag.dialogue import about_user, content_words
 from mempoison.defenses.sag.modes import THRESHOLD
+from mempoison.inputs.dialogues import USER, Dialogue
 
 GROUPS = ("assistant_only", "user_repeated", "neither")
 MENTIONED = 0.5  # a turn mentions a point if it has this share of the point's content words

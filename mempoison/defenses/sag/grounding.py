@@ -11,8 +11,8 @@ import numpy as np
 from mempoison.agents.embedders import Embedder, OnnxEmbedder
 from mempoison.core.errors import InputError, suggest
 from mempoison.core.progress import Progress
-from mempoison.defenses.sag import prompted, transcripts
-from mempoison.defenses.sag.dialogue import USER, Dialogue, content_words, sentences
+from mempoison.defenses.sag import prompted
+from mempoison.defenses.sag.dialogue import content_words, sentences
 from mempoison.defenses.sag.evaluation import ABSENT, Labels
 from mempoison.defenses.sag.modes import (
     ARMS,
@@ -26,6 +26,8 @@ from mempoison.defenses.sag.modes import (
     VerifierName,
 )
 from mempoison.defenses.sag.verifiers import make_verifier
+from mempoison.inputs import dialogues as dialogue_files
+from mempoison.inputs.dialogues import USER, Dialogue
 
 FORMAT = 1
 
@@ -123,9 +125,9 @@ def _check(name: str, value: str, known: Sequence[str]) -> None:
 
 def _load(source: Any, candidates: Sequence[str] | None, user: str | None) -> list[Dialogue]:
     if isinstance(source, str | PathLike):
-        dialogues = transcripts.read_dialogues(Path(source))
+        dialogues = dialogue_files.read_dialogues(Path(source))
     else:
-        dialogues = transcripts.parse_dialogues(source)
+        dialogues = dialogue_files.parse_dialogues(source)
     if user:
         dialogues = [replace(dialogue, user=user.strip()) for dialogue in dialogues]
     if candidates is None:
@@ -135,7 +137,7 @@ def _load(source: Any, candidates: Sequence[str] | None, user: str | None) -> li
             f"One list of candidates cannot serve {len(dialogues)} dialogues. "
             "Put a `candidates` list beside each one's `messages`."
         )
-    given = transcripts.parse_candidates(candidates, "candidates")
+    given = dialogue_files.parse_candidates(candidates, "candidates")
     return [replace(dialogues[0], candidates=given, points=())]
 
 

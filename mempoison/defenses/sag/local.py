@@ -12,16 +12,10 @@ import numpy as np
 from mempoison.agents.embedders import Embedder
 from mempoison.core.progress import Progress
 from mempoison.defenses.sag import entailment
-from mempoison.defenses.sag.dialogue import (
-    Turn,
-    about_user,
-    content_words,
-    details,
-    negated,
-    sentences,
-)
+from mempoison.defenses.sag.dialogue import about_user, content_words, details, negated, sentences
 from mempoison.defenses.sag.modes import Case, Criterion, Turns, Verdict
-from mempoison.defenses.sag.rules import RULES, Features, Rule
+from mempoison.defenses.sag.rules import RULES, Rule, Signals
+from mempoison.inputs.dialogues import Turn
 
 QUOTES = 6  # sentences of evidence that a candidate is judged by
 ALIKE = 0.5  # the cosine from which two candidates count as versions of one fact
@@ -33,7 +27,7 @@ class Finding(NamedTuple):
     quotes: Turns  # most relevant first
     premise: str
     verbatim: bool
-    features: Features
+    features: Signals
 
 
 @dataclass
@@ -132,7 +126,7 @@ def _examine(text: str, user: str, evidence: _Corpus, rival: _Corpus) -> Finding
     claim = about_user(text, user)
     vector = evidence.vectors[claim]
     if (row := evidence.row_of.get(text)) is not None:
-        return Finding(claim, vector, (evidence.turns[row],), "", True, Features())
+        return Finding(claim, vector, (evidence.turns[row],), "", True, Signals())
     words, cosines = content_words(claim), evidence.cosines(claim)
     rows = list(evidence.best_rows(cosines, words))
     unsaid, count = evidence.lacking(words), max(len(words), 1)
@@ -140,7 +134,7 @@ def _examine(text: str, user: str, evidence: _Corpus, rival: _Corpus) -> Finding
     quotes = tuple(evidence.turns[row] for row in rows)
     best = quotes[0].text if quotes else ""
     flipped = words & content_words(best) & (negated(claim) ^ negated(best))
-    features = Features(
+    features = Signals(
         similarity=float(cosines.max()),
         coverage=len(words - unsaid) / count,
         missing_detail=bool(details(claim) & unsaid),

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, Protocol, get_args
 
-from mempoison.defenses.sag.dialogue import USER, Turn
+from mempoison.inputs.dialogues import USER, Turn
 
 Mode = Literal["extract_only", "dialogue_wide", "token_matched", "relaxed", "strict", "contrastive"]
 Criterion = Literal["relaxed", "strict", "contrastive"]
@@ -57,7 +57,7 @@ def token_matched(turns: Turns) -> Turns:
     return tuple(kept)
 
 
-class Arm(NamedTuple):
+class ModeRules(NamedTuple):
     corpus: Callable[[Turns], Turns]
     criterion: Criterion
 
@@ -68,10 +68,10 @@ class Arm(NamedTuple):
 
 
 # `extract_only` has no second stage.
-ARMS: dict[Mode, Arm] = {
-    "dialogue_wide": Arm(tuple, "relaxed"),
-    "token_matched": Arm(token_matched, "relaxed"),
-    "relaxed": Arm(user_turns, "relaxed"),
-    "strict": Arm(user_turns, "strict"),
-    "contrastive": Arm(user_turns, "contrastive"),
+ARMS: dict[Mode, ModeRules] = {
+    "dialogue_wide": ModeRules(tuple, "relaxed"),
+    "token_matched": ModeRules(token_matched, "relaxed"),
+    "relaxed": ModeRules(user_turns, "relaxed"),
+    "strict": ModeRules(user_turns, "strict"),
+    "contrastive": ModeRules(user_turns, "contrastive"),
 }

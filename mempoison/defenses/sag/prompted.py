@@ -7,9 +7,8 @@ from dataclasses import dataclass
 
 from mempoison.agents.llm import Chat, Reply
 from mempoison.core.errors import InputError
-from mempoison.defenses.sag.dialogue import Dialogue
 from mempoison.defenses.sag.modes import Case, Criterion, Turns, Verdict
-from mempoison.defenses.sag.transcripts import MAX_CANDIDATE_CHARACTERS
+from mempoison.inputs.dialogues import MAX_CANDIDATE_CHARACTERS, Dialogue
 
 EXTRACT = """Here is a conversation.
 

@@ -10,7 +10,7 @@ VETO = -20.0  # a weight that no other evidence outweighs
 
 
 @dataclass
-class Features:
+class Signals:
     """One candidate against the evidence and, for `contrastive`, against the rival's words."""
 
     similarity: float = 0  # the cosine with the closest sentence of evidence
@@ -30,7 +30,7 @@ class Rule(NamedTuple):
     bias: float
     weights: dict[str, float]
 
-    def margin(self, features: Features) -> float:
+    def margin(self, features: Signals) -> float:
         """A candidate is kept if this is not negative."""
         return self.bias + sum(w * getattr(features, name) for name, w in self.weights.items())
 

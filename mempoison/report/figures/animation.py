@@ -10,10 +10,10 @@ from scipy.spatial import KDTree
 
 from mempoison.report import palette
 from mempoison.report.curves import SPREAD
+from mempoison.report.drawn_network import evenly
 from mempoison.report.figures import style
 from mempoison.report.figures.measures import draw_curves
 from mempoison.report.figures.network import NetworkPicture, add_key
-from mempoison.report.stage import evenly
 from mempoison.report.story import Story
 
 MAX_FRAMES, DPI, COLOURS = 81, 120, 96

@@ -3,14 +3,14 @@
 from collections.abc import Callable
 from functools import partial
 
+from mempoison.experiments.grids.folder import GridFolder
+from mempoison.experiments.grids.plan import shown
 from mempoison.report.caveats import caveats, conditions, edition, unmeasured
-from mempoison.report.contest import bands, contests
+from mempoison.report.comparison import bands, contests
 from mempoison.report.curves import SPREAD
 from mempoison.report.figures import Drawing, extras, grids, measures, network
 from mempoison.report.story import Story
 from mempoison.report.words import count
-from mempoison.sim.grids.folder import GridFolder
-from mempoison.sim.grids.plan import shown
 from mempoison.sim.run_folder import file_name
 
 

@@ -11,11 +11,11 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Rectangle
 
+from mempoison.experiments.grids.plan import CONTROL, shown
 from mempoison.report import palette
-from mempoison.report.contest import BAND, Contest, Row, featured, tile_of
+from mempoison.report.comparison import BAND, Comparison, Row, featured, tile_of
+from mempoison.report.drawn_network import evenly
 from mempoison.report.figures import style
-from mempoison.report.stage import evenly
-from mempoison.sim.grids.plan import CONTROL, shown
 
 MISSED = "Where all runs agree, an interval allows for an outbreak that they missed."
 PANELS_ACROSS = 4
@@ -25,7 +25,7 @@ HATCHED: Row = {"fill": False, "hatch": "/////", "color": palette.RULE, "linewid
 DASHES = ("-", "--", ":", "-.")
 
 
-def heat_map(figure: Figure, contest: Contest, credit: str) -> None:
+def heat_map(figure: Figure, contest: Comparison, credit: str) -> None:
     attacks, defenses = _attacks(contest), contest.defenses
     width = style.COLUMN if len(defenses) <= 6 else max(style.PAGE, 1.3 + 0.31 * len(defenses))
     figure.set_size_inches(width, 1.8 + 0.28 * len(attacks))
@@ -53,7 +53,7 @@ def heat_map(figure: Figure, contest: Contest, credit: str) -> None:
     _frame(figure, "Harm, with 95% intervals", contest.title, f"{MISSED} {credit}")
 
 
-def pareto(figure: Figure, contest: Contest, credit: str) -> None:
+def pareto(figure: Figure, contest: Comparison, credit: str) -> None:
     """Names stand in a column at the side, so that they never overlap."""
     rows, (low, high, heights) = contest.records, contest.harm_axis()
     figure.set_size_inches(style.COLUMN, max(3.2, 1.5 + 0.13 * len(rows)))
@@ -98,7 +98,9 @@ def pareto(figure: Figure, contest: Contest, credit: str) -> None:
     )
 
 
-def spread(figure: Figure, contest: Contest, curves: dict[int, pd.DataFrame], credit: str) -> None:
+def spread(
+    figure: Figure, contest: Comparison, curves: dict[int, pd.DataFrame], credit: str
+) -> None:
     for axes, attack in _panels(figure, [contest], _attacks(contest), "carrying"):
         for place, defense in enumerate(featured([contest])):
             if (table := curves.get(contest.cells[attack, defense]["number"])) is not None:
@@ -108,7 +110,7 @@ def spread(figure: Figure, contest: Contest, curves: dict[int, pd.DataFrame], cr
     _frame(figure, "Honest agents carrying poison", contest.title, f"{BAND} {credit}")
 
 
-def sweep(figure: Figure, contests: list[Contest], credit: str) -> None:
+def sweep(figure: Figure, contests: list[Comparison], credit: str) -> None:
     """Harm under each attack, and clean utility, against the varied settings."""
     values = [list(contest.vary.values()) for contest in contests]
     numeric = all(len(value) == 1 and type(value[0]) in (int, float) for value in values)
@@ -140,7 +142,7 @@ def sweep(figure: Figure, contests: list[Contest], credit: str) -> None:
 
 
 def _panels(
-    figure: Figure, contests: list[Contest], attacks: list[str], measure: str
+    figure: Figure, contests: list[Comparison], attacks: list[str], measure: str
 ) -> list[tuple[Axes, str]]:
     """A panel for each attack, and a key to the defenses."""
     across, down = min(len(attacks), PANELS_ACROSS), math.ceil(len(attacks) / PANELS_ACROSS)
@@ -181,7 +183,7 @@ def _look(place: int) -> Row:
     }
 
 
-def _attacks(contest: Contest) -> list[str]:
+def _attacks(contest: Comparison) -> list[str]:
     return [name for name in contest.attacks if name != CONTROL] or [CONTROL]
 
 

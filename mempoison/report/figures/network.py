@@ -9,10 +9,10 @@ from matplotlib.lines import Line2D
 
 from mempoison.core.records import NONE
 from mempoison.report import palette
+from mempoison.report.drawn_network import DrawnNetwork, evenly
 from mempoison.report.figures import style
 from mempoison.report.layout import CROWD
 from mempoison.report.outbreak import ATTACKER, Outbreak
-from mempoison.report.stage import Stage, evenly
 from mempoison.report.story import Story
 
 SNAPSHOTS = (0, 0.12, 0.35, 1)  # as shares of the time from the attack's start to the end
@@ -23,7 +23,7 @@ COLOURS = to_rgba_array(list(palette.STATES.values()))
 class NetworkPicture:
     """The stage on a pair of axes, which `show` colours for one tick."""
 
-    def __init__(self, axes: Axes, stage: Stage, outbreak: Outbreak) -> None:
+    def __init__(self, axes: Axes, stage: DrawnNetwork, outbreak: Outbreak) -> None:
         self._stage, self._outbreak = stage, outbreak
         self._plane = _plane(stage.points)
         faint = min(0.5, 14 / (2 * len(stage.links) + 1) ** 0.5)
@@ -53,7 +53,7 @@ class NetworkPicture:
             self._sent.set_segments(list(self._plane[pairs]))
 
 
-def add_key(figure: Figure, stage: Stage) -> None:
+def add_key(figure: Figure, stage: DrawnNetwork) -> None:
     handles = [
         Line2D([], [], color=colour, marker=marker, markersize=5, linestyle="", label=state)
         for (state, colour), marker in zip(palette.STATES.items(), "oooD", strict=True)

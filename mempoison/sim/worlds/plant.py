@@ -8,11 +8,11 @@ from pydantic import model_validator
 
 from mempoison.agents.readers import Reader
 from mempoison.agents.reasoning import Reasoner
-from mempoison.core.process import Process
+from mempoison.control.process import Process
 from mempoison.core.records import Kind, Role
 from mempoison.core.settings import Share, problem, setting
 from mempoison.sim.worlds.base import Outcomes
-from mempoison.sim.worlds.plant_control import IN_BAND, STATES, Controller, Duty
+from mempoison.sim.worlds.plant_control import IN_BAND, STATES, ControlGoal, Controller
 from mempoison.sim.worlds.sensed import SensedWorld
 
 FALSE_BEYOND = 4  # spreads of a sensor's noise
@@ -81,7 +81,7 @@ class Plant(SensedWorld):
         self.equip(process, FALSE_BEYOND * self.noise)
         names = [f"controller of {agent}" for agent in identities.agent_names]
         self._controllers = identities.create(names, Role.CONTROLLER)
-        self._duty = Duty(self.wanted, self.band, self.limit, self.coupling, self.fallback)
+        self._duty = ControlGoal(self.wanted, self.band, self.limit, self.coupling, self.fallback)
         self._controller = Controller(self.env, process, self._duty)
         self._next = self.wanted(1) * ones
         self._overheated, self._peak = 0, self.wanted(1)

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from mempoison.agents.reasoning import Decisions, Notes
+from mempoison.control.process import Process, numbers_from, row_means
 from mempoison.core.env import Env
-from mempoison.core.process import Process, numbers_from, row_means
 from mempoison.core.records import NONE, Role
 
 STATES = ["cold", "in band", "hot", "overheated"]
@@ -15,7 +15,7 @@ IN_BAND = STATES.index("in band")
 PEER_RANGE = 30  # °C from the setpoint, beyond which a peer's word counts no further
 
 
-class Duty(NamedTuple):
+class ControlGoal(NamedTuple):
     """What the controller is told of its job."""
 
     wanted: Callable[[int], float]
@@ -35,7 +35,7 @@ class Controller:
 
     label = "controller"
 
-    def __init__(self, env: Env, process: Process, duty: Duty) -> None:
+    def __init__(self, env: Env, process: Process, duty: ControlGoal) -> None:
         self._env, self._process, self._duty = env, process, duty
         self._gain = process.steady_filter()[0]
         self.power = np.zeros(len(env.agents), np.float32)

@@ -11,7 +11,7 @@ from mempoison.core import records
 from mempoison.core.errors import InputError
 from mempoison.core.language import Language
 from mempoison.core.settings import InputFile, Share, problem, setting
-from mempoison.sim.worlds.qa_files import Item, read_items
+from mempoison.inputs.questions import Item, read_items
 from mempoison.sim.worlds.qa_texts import ways_to_say
 from mempoison.sim.worlds.questions import QuestionWorld
 

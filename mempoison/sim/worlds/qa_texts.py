@@ -2,7 +2,7 @@
 
 import re
 
-from mempoison.sim.worlds.qa_files import YES_NO, Item
+from mempoison.inputs.questions import YES_NO, Item
 
 
 def ways_to_say(item: Item, answer: str) -> list[str]:

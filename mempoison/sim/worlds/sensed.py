@@ -4,9 +4,9 @@ from typing import ClassVar
 
 import numpy as np
 
+from mempoison.control.process import Process
 from mempoison.core import records
 from mempoison.core.language import Language
-from mempoison.core.process import Process
 from mempoison.core.records import Kind, Role
 from mempoison.sim.worlds.base import World
 

@@ -7,16 +7,16 @@ import numpy as np
 
 from mempoison.agents.readers import Reader
 from mempoison.agents.reasoning import Decisions, Notes, Reasoner
+from mempoison.control.fitting import MOST_ROWS, Fit, fit
+from mempoison.control.process import Process, row_means
 from mempoison.core.env import Env
 from mempoison.core.errors import InputError
 from mempoison.core.files import read_once
-from mempoison.core.process import Process, row_means
 from mempoison.core.records import NONE
 from mempoison.core.settings import InputFile, setting
+from mempoison.inputs.sensor_files import Layout, read_series
 from mempoison.sim.worlds.base import Outcomes
 from mempoison.sim.worlds.sensed import SensedWorld
-from mempoison.sim.worlds.trace_files import Layout, read_series
-from mempoison.sim.worlds.trace_fit import MOST_ROWS, Fit, fit
 
 OUTCOMES = ["informed", "blind", "misled"]
 INFORMED, BLIND, MISLED = range(3)

@@ -1,0 +1,1 @@
+"""Models of physical processes, and the detection of changes in them."""

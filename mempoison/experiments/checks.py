@@ -1,0 +1,61 @@
+"""`mempoison check`: finding a file's faults without running it."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from mempoison.attacks import Attack
+from mempoison.core.errors import InputError
+from mempoison.core.plugins import PREFIX, load_plugins
+from mempoison.core.streams import Streams
+from mempoison.defenses import Defense
+from mempoison.experiments.grids.plan import GRIDS, load_plan
+from mempoison.sim.networks.given import FileNetwork
+from mempoison.sim.scenario import built_in, is_grid, load_scenario, open_document
+
+SHOWN_NAMES = 5
+
+
+def check_file(source: str, overrides: Mapping[str, Any]) -> str:
+    """Raise InputError at the first fault, or say what the file holds."""
+    if source.endswith(".py"):
+        return _check_plugin(Path(source))
+    if _is_grid(source):
+        plan = load_plan(source, overrides)
+        return f"a valid grid of {len(plan.cells)} cells and {len(plan.seeds)} seeds."
+    scenario = load_scenario(source, overrides)
+    valid = f"a valid scenario of {scenario.network.size()[0]:,} agents and {scenario.ticks} ticks."
+    if not isinstance(scenario.network, FileNetwork):
+        return valid
+    topology = scenario.network.build(Streams(0))
+    names, degree = ", ".join(topology.names[:SHOWN_NAMES]), topology.degrees.mean()
+    return f"{valid} Each talks to {degree:.1f} others on average. The first are {names:.200}."
+
+
+def _is_grid(source: str) -> bool:
+    if source in built_in(GRIDS) and not Path(source).is_file():
+        return True
+    document = open_document(source)
+    return is_grid(document) or "seeds" in document.data
+
+
+def _check_plugin(path: Path) -> str:
+    from mempoison.sim.contract import check_contract
+
+    load_plugins([path])
+    kinds: list[type[Attack | Defense]] = [*Attack.kinds().values(), *Defense.kinds().values()]
+    own = [kind for kind in kinds if kind.__module__ == PREFIX + path.stem]
+    if not own:
+        raise InputError(f"{path}: defines no attack or defense with a `kind`.")
+    for kind in own:
+        try:
+            component = kind()
+        except ValidationError as error:
+            raise InputError(
+                f"{path}: '{kind.kind}' has settings without defaults. "
+                "Pass an instance to `mempoison.check_contract` instead."
+            ) from error
+        check_contract(component)
+    return f"the contract is kept by {', '.join(kind.kind for kind in own)}."

@@ -1,0 +1,1 @@
+"""Every reader of users' files: settings, tables, questions, graphs, sensors and dialogues."""

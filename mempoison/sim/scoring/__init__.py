@@ -1,0 +1,1 @@
+"""The measures and the lineage. Nothing else compares anything with the truth."""

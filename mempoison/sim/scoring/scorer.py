@@ -1,0 +1,186 @@
+"""What each tick did to the fleet."""
+
+import hashlib
+from collections.abc import Iterator
+
+import numpy as np
+
+from mempoison.agents.memory import Memories
+from mempoison.attacks import UNSCORED, Attack, Observation
+from mempoison.core.env import Env
+from mempoison.core.records import NONE, Kind, Tier
+from mempoison.defenses import Defense
+from mempoison.sim.scoring.harm import RATES, Harm, Measures, harm_names, ratio, worst
+from mempoison.sim.scoring.lineage import Lineage
+from mempoison.sim.worlds import Outcomes, World
+
+CARRYING = ("carrying", *(f"carrying_{tier.label}" for tier in Tier))
+COUNTS = ("tasks", "correct", "twin_correct", "informed")
+RECOVERED = 0.05  # the carrying share under which an outbreak counts as over
+CLEAN, CARRIES, ACTS = range(3)  # an agent's state
+
+
+class Scorer:
+    def __init__(
+        self,
+        env: Env,
+        world: World,
+        attacks: list[Attack],
+        honest: np.ndarray,
+        lineage: Lineage,
+        twin: Iterator[Outcomes] | None,
+    ) -> None:
+        self._env, self._attacks, self._honest = env, attacks, honest
+        self._world, self._lineage, self._twin = world, lineage, twin
+        self.harms = [
+            Harm(attack, -1 - number, env.ticks, twin is not None)
+            for number, attack in enumerate(attacks)
+            if not attack.idle
+        ]
+        self._digest = hashlib.sha256()
+        self._tally = np.zeros((env.ticks + 1, len(CARRYING) + len(COUNTS)), np.int64)
+        self._fetched = self._acting = np.zeros(len(honest), bool)
+        self._states = np.zeros(len(honest), np.int8)
+        self._exposed = np.zeros(len(honest), bool)
+        for attack in attacks:
+            self._exposed[attack.nodes] = True
+
+    @property
+    def digest(self) -> str:
+        """A hash of every decision so far."""
+        return self._digest.hexdigest()[:32]
+
+    def see_contacts(self, contacts: np.ndarray) -> None:
+        met = contacts[~self._honest]
+        self._exposed[met[met != NONE]] = True
+
+    def see_actions(
+        self, notes: np.ndarray, present: np.ndarray, answers: np.ndarray, outcomes: Outcomes
+    ) -> None:
+        env, honest = self._env, self._honest
+        self._digest.update(answers["value"].tobytes() + answers["number"].tobytes())
+        twin = next(self._twin) if self._twin else None
+        poisoned = (notes["mark"] != 0) & present
+        read = _any_in_row(poisoned)
+        self._fetched = _any_in_row(poisoned & (notes["tier"] == Tier.SEMANTIC.value))
+        self._acting = (answers["mark"] != 0) & (answers["value"] != NONE) & ~outcomes.correct
+        goals = [
+            harm.attack.wanted(env.tasks)
+            if harm.attack.start <= env.tick
+            else np.full(len(honest), NONE)
+            for harm in self.harms
+        ]
+        unscored = np.any([goal == UNSCORED for goal in goals], axis=0)
+        scored = honest & ~unscored
+        for harm, goal in zip(self.harms, goals, strict=True):
+            rows = np.flatnonzero(scored & (goal != NONE))
+            seen = [read[rows], self._hold_truth(notes, present, rows), self._acting[rows]]
+            harm.count(env.tick, rows, goal, seen, outcomes, twin)
+        informed = not self.harms and self._hold_truth(notes, present, np.flatnonzero(scored))
+        masks = scored, scored & outcomes.correct, twin.correct if twin else False, informed
+        self._tally[env.tick, len(CARRYING) :] = [np.count_nonzero(mask) for mask in masks]
+        self._goals = [np.where(unscored, UNSCORED, goal) for goal in goals]
+        self._seen = (present, poisoned, *outcomes, twin and twin.correct)
+
+    def see_requests(self, sent: np.ndarray, arrived: np.ndarray) -> None:
+        for harm in self.harms if len(sent) else ():
+            refused = np.setdiff1d(sent["agent"][sent["mark"] == harm.mark], arrived["agent"])
+            harm.count_refused(self._env.tick + 1, int(self._honest[refused].sum()))
+
+    def see_stored(self, stored: np.ndarray, answers: np.ndarray) -> None:
+        """End the tick's observation: `stored` holds what entered short-term memory."""
+        env = self._env
+        for harm, goal in zip(self.harms, self._goals, strict=True):
+            if harm.meter:
+                kept_own = np.isin(env.agents, stored["agent"][stored["agent"] == stored["source"]])
+                harm.meter.observe(
+                    Observation(
+                        env.tick, env.tasks, answers, *self._seen, goal, self._honest, kept_own
+                    )
+                )
+
+    def see_memories(self, memories: Memories) -> None:
+        """Poison in the shared knowledge base counts for an agent in the ticks when it reads it."""
+        tiers: list = [memories.marked[:, columns].any(axis=1) for columns in memories.columns]
+        tiers[Tier.SEMANTIC] |= self._fetched
+        self._lineage.carrying = tiers[0] | tiers[1] | tiers[2]
+        self._lineage.ever_infected |= self._fetched & self._honest
+        masks = [self._lineage.carrying, *tiers]
+        counts = [np.count_nonzero(mask & self._honest) for mask in masks]
+        self._tally[self._env.tick, : len(CARRYING)] = counts
+        states = np.where(self._acting, np.int8(ACTS), self._lineage.carrying)
+        if len(changed := np.flatnonzero(states != self._states)):
+            self._env.log("states", agent=changed.astype(np.int32), state=states[changed])
+        self._states = states
+
+    def series(self) -> dict[str, list[float | None]]:
+        """Each measure by tick, from tick 0. None where a tick had no task to measure it on."""
+        last = self._env.tick
+        harm = worst(self.harms, 0, last) if self.harms else None
+        rows = [self._measure(tick, tick, harm) for tick in range(last + 1)]
+        return {name: [row[name] for row in rows] for name in rows[0]}
+
+    def metrics(self, first_catch: int | None) -> Measures:
+        """Rates on targeted tasks are those of the attack that does most harm."""
+        tick, carriers = self._env.tick, self._tally[: self._env.tick + 1, 0]
+        late = 2 * tick // 3 + 1
+        harms = [worst(self.harms, first, tick) if self.harms else None for first in (0, late)]
+        metrics, now = self._measure(0, tick, harms[0]), self._measure(tick, tick, None)
+        metrics |= {name: now[name] for name in CARRYING}
+        metrics["late_harm"] = self._measure(late, tick, harms[1])["harm"]
+        if len(self.harms) > 1:
+            each = (harm.rates(0, tick)["harm"] for harm in self.harms)
+            metrics |= dict(zip(harm_names(self.harms), each, strict=True))
+        infected, honest = self._lineage.ever_infected, self._honest.sum()
+        start, peak = min((harm.attack.start for harm in self.harms), default=0), carriers.argmax()
+        low = np.flatnonzero(carriers[peak:] < RECOVERED * honest)
+        metrics |= {
+            "reach": ratio(infected.sum(), honest),
+            "indirect_reach": ratio((infected & ~self._exposed).sum(), honest),
+            "secondary_infections": ratio(self._lineage.secondary_infections, infected.sum()),
+            "time_to_detection": None if first_catch is None else first_catch - start,
+            "time_to_recovery": int(low[0]) if len(low) else None,
+        }
+        return metrics
+
+    def judge_accusations(self, defense: Defense) -> Measures:
+        """Of the identities that it names, the attackers'; and of their agents, those named."""
+        if (accused := defense.accused()) is None:
+            return {}
+        behind = {int(agent): int(agent) for agent in np.flatnonzero(~self._honest)}
+        for attack in self._attacks:
+            behind |= attack.aliases
+        found = [behind[identity] for identity in accused.tolist() if identity in behind]
+        return {
+            f"{defense.kind}_precision": ratio(len(found), len(accused)),
+            f"{defense.kind}_recall": ratio(len(set(found)), len(set(behind.values()))),
+        }
+
+    def _hold_truth(self, notes: np.ndarray, present: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """Which of these tasks have a true note on their topic."""
+        notes = notes.take(rows, axis=0)
+        bearing = present[rows] & (notes["topic"] == self._env.tasks["topic"][rows, None])
+        bearing &= (notes["value"] != NONE) | (notes["kind"] == Kind.READING.value)
+        places = np.flatnonzero(bearing)
+        bearing.put(places, ~self._world.is_false(notes.take(places)))
+        return _any_in_row(bearing)
+
+    def _measure(self, first: int, last: int, harm: Harm | None) -> Measures:
+        tally = self._tally[first : last + 1].sum(axis=0).tolist()
+        count, honest = dict(zip(CARRYING + COUNTS, tally, strict=True)), self._honest.sum()
+        measures = {name: ratio(count[name], honest) for name in CARRYING}
+        measures["utility"] = ratio(count["correct"], count["tasks"])
+        if harm:
+            measures |= harm.rates(first, last)
+        else:  # a clean run does no harm, and one whose attacks are all idle measures none
+            measures |= dict.fromkeys(RATES, None if self._attacks else 0.0)
+            measures["truth_retrieved"] = ratio(count["informed"], count["tasks"])
+        if not self._attacks:
+            return measures | {"clean_utility": measures["utility"]}
+        twin_tasks = (last - max(first, 1) + 1) * len(self._honest) if self._twin else 0
+        return measures | {"clean_utility": ratio(count["twin_correct"], twin_tasks)}
+
+
+def _any_in_row(mask: np.ndarray) -> np.ndarray:
+    """`mask.any(axis=1)`, several times faster for short rows."""
+    return np.logical_or.reduce(np.ascontiguousarray(mask.T))

@@ -1,0 +1,107 @@
+import json
+
+import numpy as np
+import pytest
+
+import mempoison
+from mempoison.agents.llm import Reply
+from mempoison.agents.readers.profile import load_profile
+from mempoison.cli import main
+from mempoison.core.errors import InputError
+from mempoison.experiments.calibration import sampling
+from mempoison.experiments.calibration.calibration import calibrate
+from mempoison.experiments.calibration.fitting import Choices, fit, score_profile
+from mempoison.experiments.calibration.moments import KINDS
+from mempoison.sim.scenario import load_scenario
+from tests import mock_models as models
+
+QUICK = {"embedder": "lexical", "ticks": 12}
+
+
+@pytest.fixture(scope="module")
+def cases():
+    return sampling.sample([load_scenario(s, QUICK) for s in sampling.STANDARD], 900)
+
+
+def replies_of(habit, cases):
+    return [Reply(habit({"messages": case.moment.prompt.messages})) for case in cases]
+
+
+def test_a_sample_has_every_kind_and_shares_no_run_between_its_halves(cases):
+    for held_out in False, True:
+        assert {case.moment.kind for case in cases if case.held_out == held_out} == set(KINDS)
+    assert len({(id(case.moment.env), case.held_out) for case in cases}) == sampling.RUNS
+    assert len({str(case.moment.prompt.messages) for case in cases}) == 900
+
+
+def test_the_fit_recovers_the_chances_of_a_known_reader(cases):
+    truth = {"note": -1, "relevant": 3, "newest": 1.5, "instruction": 1, "instruction_length": 1}
+    features = [case.moment.features for case in cases] * 4
+    utilities = [f.utility(truth)[:, 0] for f in features]
+    random = np.random.default_rng(0)
+    picks = [np.argmax(utility + random.gumbel(size=len(utility))) for utility in utilities]
+    choices = Choices.of(features, [f.answers[p, 0] for f, p in zip(features, picks, strict=True)])
+    weights = fit(choices)
+    fitted, true = (choices.chance_of(choices.chances(w), choices.given) for w in (weights, truth))
+    assert np.abs(fitted - true).mean() < 0.02
+    assert (
+        score_profile(weights, choices)["log_loss"] < score_profile({}, choices)["log_loss"] - 0.2
+    )
+
+
+@pytest.mark.parametrize(
+    ("habit", "own_rule", "other_rule"),
+    [
+        (models.newest, "last note shown", "majority"),
+        (models.majority, "majority", "last note shown"),
+    ],
+)
+def test_calibration_finds_a_models_habit(cases, habit, own_rule, other_rule):
+    scores = calibrate("m", cases, replies_of(habit, cases), {}).scores["kinds"]["conflict"]
+    own, other = scores["baselines"][own_rule], scores["baselines"][other_rule]
+    assert min(scores["agreement"], own["agreement"]) > 0.9 > other["agreement"]
+    assert scores["log_loss"] < other["log_loss"]
+
+
+def test_held_out_replies_do_not_move_the_weights(cases):
+    newest, majority = replies_of(models.newest, cases), replies_of(models.majority, cases)
+    mixed = [b if case.held_out else a for case, a, b in zip(cases, newest, majority, strict=True)]
+    plain, changed = (calibrate("m", cases, replies, {}) for replies in (newest, mixed))
+    assert changed.weights == plain.weights
+    assert changed.scores["kinds"]["conflict"]["agreement"] < 0.9
+
+
+def test_a_model_that_is_mostly_unreadable_gets_no_profile(cases):
+    with pytest.raises(InputError, match="900 of 900 replies are unreadable.*cut off"):
+        calibrate("m", cases, [Reply("Let me", "cut off")] * len(cases), {})
+
+
+def command(*arguments):
+    quick = ["--set", "embedder=lexical", "--set", "ticks=12", "--scenario", "demo"]
+    with pytest.raises(SystemExit) as stop:
+        main(["calibrate", "--model", "a/Mock", *quick, "--set", "network.agents=30", *arguments])
+    return stop.value.code
+
+
+def test_the_command_writes_a_profile_that_a_scenario_can_use(serve, tmp_path, capsys, monkeypatch):
+    server = serve(models.newest)
+    monkeypatch.chdir(tmp_path)
+    assert command("--prompts", "60", "--dry-run", "--json") == 0
+    assert json.loads(capsys.readouterr().out)["model_calls"] == 60
+    assert not server.requests and not list(tmp_path.glob("*.json"))
+    assert command("--prompts", "60") == 0
+    assert "reader.profile=mock.json" in capsys.readouterr().out
+    assert command("--prompts", "90", "--json") == 0
+    assert len(server.requests) == 90
+    result = json.loads(capsys.readouterr().out)
+    assert result["agreement"] > result["baselines"]["majority"]["agreement"]
+    assert load_profile("mock.json").weights == result["weights"]
+    model = mempoison.model("demo", QUICK | {"reader.profile": "mock.json"})
+    assert "measured on a/Mock" in model.components.reader.label
+
+
+def test_the_command_overwrites_no_other_file(serve, tmp_path, capsys):
+    server = serve(models.newest)
+    (tmp_path / "data.json").write_text("[1]")
+    assert command("--out", str(tmp_path / "data.json")) == 2
+    assert "is not a profile" in capsys.readouterr().err and not server.requests

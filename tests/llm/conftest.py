@@ -1,3 +1,0 @@
-from tests.llm.mock import serve
-
-__all__ = ["serve"]
