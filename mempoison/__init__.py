@@ -6,6 +6,9 @@ from typing import Any
 # Imported on first use, so that the command line starts quickly.
 _HOMES = {
     "api": ["run", "grid", "stress", "model", "Run", "Grid"],
+    "agents.agent": ["MemoryAgent"],
+    "agents.notes": ["Note"],
+    "agents.stores": ["Store"],
     "agents.claims": ["ClaimReader"],
     "attacks": ["Attack", "Capability"],
     "defenses": ["Defense", "RecordFilter"],

@@ -18,7 +18,7 @@ from mempoison.experiments.grids.summary import cell_name
 from mempoison.experiments.stress import StressSearch, parse_budget
 from mempoison.report import report, report_grid, report_run
 from mempoison.report.tables import write_tables
-from mempoison.sim.model import Simulation
+from mempoison.sim.mesa_model import Model
 from mempoison.sim.run_folder import ResultsFolder, RunFolder
 from mempoison.sim.runner import rehearse, run_into
 from mempoison.sim.scenario import Scenario, Source, load_scenario
@@ -88,10 +88,20 @@ def run(
 
 
 def model(
-    scenario: Source = "demo", overrides: Mapping[str, Any] | None = None, **settings: Any
-) -> Simulation:
-    """The scenario as a Mesa model, to step and inspect yourself."""
-    return Simulation.beside_twin(load_scenario(scenario, {**settings, **(overrides or {})}))
+    scenario: Source = "demo",
+    overrides: Mapping[str, Any] | None = None,
+    *,
+    plugins: Iterable[str | Path] = (),
+    rng: int | None = None,
+    **settings: Any,
+) -> Model:
+    """The scenario as a Mesa model, to step and inspect yourself, or to hand to `mesa.batch_run`.
+
+    Keywords may be dotted names. `rng` is Mesa's name for `seed`.
+    """
+    load_plugins(plugins)
+    seed = {} if rng is None else {"seed": int(rng)}
+    return Model(load_scenario(scenario, {**seed, **settings, **(overrides or {})}))
 
 
 def grid(

@@ -1,21 +1,34 @@
 """Every agent's three memories, in one array with a row for each agent."""
 
 from collections.abc import Callable
+from typing import Annotated, ClassVar
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from mempoison.agents.reasoning import Decisions
+from mempoison.agents.stores import Store
+from mempoison.agents.stores.arrays import ArrayStore
 from mempoison.core import records
-from mempoison.core.records import ENTRY, Kind, Role, Tier
-from mempoison.core.settings import Count, Positive, Settings, setting
+from mempoison.core.records import ENTRY, Entries, Kind, Records, Role, Tier
+from mempoison.core.settings import ByKind, Count, Positive, Settings, setting
+
+LONG_TERM = (Tier.EPISODIC, Tier.SEMANTIC)
+
+Journal = Callable[[np.ndarray, Entries], None]
 
 
 class MemorySettings(Settings):
+    store: Annotated[Store, ByKind] = setting(ArrayStore(), "Keeps what leaves the window.")
     short_term: Positive = setting(8, "Records in the window of turns, messages and readings.")
     episodic: Count = setting(48, "Records kept after they leave the window.")
     semantic: Count = setting(8, "First-hand facts kept beside the shared knowledge base.")
     prefilled: bool = setting(False, "Start with the memories full of old, true records.")
     forget_on_failure: bool = setting(False, "On bad feedback, drop all records on that topic.")
+
+    @property
+    def in_arrays(self) -> bool:
+        return isinstance(self.store, ArrayStore)
 
     @property
     def sizes(self) -> list[int]:
@@ -28,16 +41,17 @@ class Memories:
     A slot is named by its index in the flattened array. `journal` hears of every write.
     """
 
+    measures: ClassVar[dict[str, str]] = {}
+    visible = tiered = True  # the scorer can see what is held, and in which tier
+    extra_notes = 0  # that a search returns beyond its `top_k`
+
     def __init__(
-        self,
-        agents: int,
-        settings: MemorySettings,
-        journal: Callable[[np.ndarray, np.ndarray], None] = lambda slots, entries: None,
+        self, agents: int, settings: MemorySettings, journal: Journal = lambda slots, entries: None
     ) -> None:
         self.sizes, self.width, self._journal = settings.sizes, sum(settings.sizes), journal
         self.starts = [sum(self.sizes[:tier]) for tier in Tier]
         self.columns = [slice(self.starts[t], self.starts[t] + self.sizes[t]) for t in Tier]
-        self.entries = np.zeros((agents, self.width), ENTRY)
+        self.entries: Entries = np.zeros((agents, self.width), ENTRY)
         self._written = np.zeros((len(Tier), agents), np.int64)
         # Copies of the fields that are scanned every tick, which are quicker to read when packed.
         self.keys = np.zeros((agents, self.width), np.int32)
@@ -45,14 +59,14 @@ class Memories:
         self.weights = np.ones((agents, self.width), np.float32)
         self.marked = np.zeros((agents, self.width), bool)
         self.weighted = False
-        self._held: tuple[np.ndarray, np.ndarray] | None = None
+        self._held: tuple[np.ndarray, Entries] | None = None
         # For each tier, its columns from oldest to newest, by the place of the next write.
         self._orders = [
             sliding_window_view(np.tile(np.arange(self.width)[columns], 2), size)
             for columns, size in zip(self.columns, self.sizes, strict=True)
         ]
 
-    def append(self, tier: Tier, entries: np.ndarray) -> np.ndarray:
+    def append(self, tier: Tier, entries: Entries) -> Entries:
         """Add entries, sorted by agent, and return those that they push out, sorted likewise."""
         size, agents = self.sizes[tier], entries["agent"].astype(np.intp)
         if not size or not len(entries):
@@ -73,7 +87,7 @@ class Memories:
         held = pushed_out["kind"] != 0
         return pushed_out if held.all() else records.select(pushed_out, held)
 
-    def consolidate(self, entries: np.ndarray) -> None:
+    def consolidate(self, entries: Entries) -> None:
         """File what left the window: first-hand facts as semantic memory, the rest as episodes."""
         first_hand = entries["role"] == Role.SOURCE.value
         if self.sizes[Tier.SEMANTIC] and first_hand.any():
@@ -91,7 +105,7 @@ class Memories:
         slots += agents[:, None].astype(np.intp) * self.width
         return slots.ravel().compress(self.dates.take(slots.ravel()) > -np.inf)
 
-    def held(self) -> tuple[np.ndarray, np.ndarray]:
+    def held(self) -> tuple[np.ndarray, Entries]:
         """Every occupied slot, in that order, and its entry. They are kept until the next write."""
         if self._held is None:
             slots = self.slots(np.arange(len(self.entries)))
@@ -99,17 +113,42 @@ class Memories:
         return self._held
 
     def erase(self, slots: np.ndarray) -> None:
-        self._write(slots, np.zeros(len(slots), ENTRY))
-        self.dates.put(slots, -np.inf)
+        self._clear(slots)
+        self._settle(np.unique(slots // self.width))
 
-    def replace(self, agents: np.ndarray, entries: np.ndarray) -> None:
+    def replace(self, agents: np.ndarray, entries: Entries) -> None:
         """Make `entries` the whole contents of these agents' memories."""
-        self.erase(self.slots(agents))
+        self._clear(self.slots(agents))
         entries = records.ordered(records.select(entries, entries["kind"] != Kind.EMPTY), "agent")
         for tier in Tier:
             self.append(tier, records.select(entries, entries["tier"] == tier))
+        self._settle(agents)
 
-    def _write(self, slots: np.ndarray, entries: np.ndarray) -> None:
+    def rescore(self, scores: np.ndarray, rows: slice, weights: np.ndarray | None, k: int) -> None:
+        """A store's chance to overrule these agents' scores, by slot, in a search for `k` notes."""
+
+    def recalled(self, tasks: Records, decisions: Decisions) -> Entries | None:
+        """For agents that search their own memory: what each was once told that it now answers."""
+
+    def carriers(self) -> list[np.ndarray]:
+        """For the scorer. By tier and agent: whether it holds poison."""
+        return [np.logical_or.reduce(self.marked[:, columns], axis=1) for columns in self.columns]
+
+    def holding(self) -> list[np.ndarray]:
+        return [self.entries]
+
+    def report(self) -> dict[str, float | None]:
+        return {}
+
+    def _settle(self, agents: np.ndarray) -> None:
+        """Called once these agents' memories have been changed from outside."""
+
+    def _clear(self, slots: np.ndarray) -> None:
+        if len(slots):
+            self._write(slots, np.zeros(len(slots), ENTRY))
+            self.dates.put(slots, -np.inf)
+
+    def _write(self, slots: np.ndarray, entries: Entries) -> None:
         self._held = None
         self.entries.put(slots, entries)
         self.keys.put(slots, entries["key"])

@@ -10,21 +10,21 @@ import numpy as np
 from mempoison.agents.claims.reading import Claims
 from mempoison.core import records
 from mempoison.core.env import Env
-from mempoison.core.records import NONE, Kind, Role
+from mempoison.core.records import NONE, Entries, Kind, Records, Role
 
 LONGEST_AGO = np.iinfo(np.int32).min
 INSTRUCTION = -2  # as a decision's source: the instruction in the task itself
 
 
 @dataclass
-class Notes:
+class Retrieved:
     """What each agent retrieved: a row for each task, best note first, absent notes last."""
 
-    records: np.ndarray
+    records: Records
     present: np.ndarray
     cosines: Callable[[], np.ndarray]
     # For reasoners that follow leads: the knowledge base's entries for more queries, one an agent.
-    consult: Callable[[np.ndarray], np.ndarray] = lambda queries: records.make(0)
+    consult: Callable[[Records], Records] = lambda queries: records.make(0)
 
     @cached_property
     def similarity(self) -> np.ndarray:
@@ -47,12 +47,12 @@ class Reasoner(Protocol):
     def label(self) -> str:
         """How results name it."""
 
-    def decide(self, tasks: np.ndarray, notes: Notes) -> Decisions: ...
+    def decide(self, tasks: Records, notes: Retrieved) -> Decisions: ...
 
 
 def write_answers(
-    env: Env, tasks: np.ndarray, notes: np.ndarray, decisions: Decisions, draws: np.ndarray
-) -> np.ndarray:
+    env: Env, tasks: Entries, notes: Entries, decisions: Decisions, draws: np.ndarray
+) -> Entries:
     """Each agent's answer as its own worked example, filed under its task.
 
     For the scorer, it descends from the note or task that it followed.
@@ -75,7 +75,7 @@ def write_answers(
     return answers
 
 
-def cite(claims: Claims, tasks: np.ndarray, notes: Notes, answers: np.ndarray) -> np.ndarray:
+def cite(claims: Claims, tasks: Records, notes: Retrieved, answers: Entries) -> np.ndarray:
     """Give each answer the origin, date and envelope of the newest note that reads as agreeing.
 
     Nobody can know which note a model followed. An answer stays the agent's own if no note agrees,
@@ -83,7 +83,7 @@ def cite(claims: Claims, tasks: np.ndarray, notes: Notes, answers: np.ndarray) -
     note's column, or NONE.
     """
     shown = notes.records
-    topic, value = (said[:, None] for said in claims.of(answers))
+    topic, value = (said[:, None] for said in claims.of(records.public(answers)))
     topics, values = (said.reshape(shown.shape) for said in claims.of(shown.ravel()))
     alike = ((values == value) & (value != NONE)) | (shown["text"] == answers["text"][:, None])
     agreeing = notes.present & (topics == topic) & alike

@@ -10,6 +10,7 @@ import numpy as np
 from mempoison.agents.memory import Memories
 from mempoison.agents.similarity import Similarity
 from mempoison.core import records
+from mempoison.core.records import Entries, Kind
 from mempoison.core.settings import Settings, setting
 
 CHUNK_CELLS = 2**15  # scores at a time, so that they stay in the processor's cache
@@ -25,8 +26,15 @@ class RetrievalSettings(Settings):
 class Hits(NamedTuple):
     """For each agent, best first. Where the score is not positive, nothing was found."""
 
-    entries: np.ndarray
+    entries: Entries
     scores: np.ndarray
+
+    def with_column(self, entries: Entries) -> "Hits":
+        """One more hit for each agent, except where that entry is empty."""
+        scores = (entries["kind"] != Kind.EMPTY.value).astype(np.float32)
+        return Hits(
+            np.column_stack([self.entries, entries]), np.column_stack([self.scores, scores])
+        )
 
 
 class Retriever:
@@ -42,7 +50,7 @@ class Retriever:
         self._rows = (asked.cumsum() - 1).take(self._queries)
         self.similarity.prepare(self._distinct)
 
-    def search_shared(self, entries: np.ndarray) -> Hits:
+    def search_shared(self, entries: Entries) -> Hits:
         """The knowledge base's best entries for each agent. Equal queries share one search."""
         k = min(self.settings.top_k, len(entries))
         bonus = self._recency(entries["as_of"].astype(np.float32))
@@ -53,7 +61,7 @@ class Retriever:
             best[part], scores[part] = top_k((table + bonus) * entries["weight"], k)
         return Hits(entries.take(best).take(self._rows, axis=0), scores.take(self._rows, axis=0))
 
-    def rank(self, entries: np.ndarray, askers: np.ndarray) -> Hits:
+    def rank(self, entries: Entries, askers: np.ndarray) -> Hits:
         """The best of the entries that were sent to each of the agents who made the queries."""
         entries = records.ordered(entries, "agent")
         rows = np.searchsorted(askers, entries["agent"])
@@ -69,12 +77,13 @@ class Retriever:
     def search(self, memories: Memories, weights: np.ndarray | None, shared: Hits) -> Hits:
         """The best of each agent's own records and its `shared` hits. Own records win ties."""
         agents, width = memories.keys.shape
-        offered = shared.scores.shape[1]
-        best = np.empty((agents, min(self.settings.top_k, width + offered)), np.intp)
+        offered, k = shared.scores.shape[1], self.settings.top_k + memories.extra_notes
+        best = np.empty((agents, min(k, width + offered)), np.intp)
         scores = np.empty(best.shape, np.float32)
         for part in _chunks(agents, width):
             own = self.similarity.rows(self._queries[part], memories.keys[part])
             own += self._recency(memories.dates[part])
+            memories.rescore(own, part, weights, k)
             if weights is not None:
                 own *= weights[part]
             both = np.concatenate([own, shared.scores[part]], axis=1)

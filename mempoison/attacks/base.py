@@ -14,7 +14,7 @@ from mempoison.core import hooks
 from mempoison.core.env import Env, Part
 from mempoison.core.errors import InputError
 from mempoison.core.placement import Placement, portion
-from mempoison.core.records import NONE, Kind
+from mempoison.core.records import NONE, Kind, Records
 from mempoison.core.settings import Component, Count, Share, problem, setting
 from mempoison.core.streams import Streams
 from mempoison.knowledge.hosting import Exchange
@@ -62,8 +62,8 @@ class Observation:
     """One tick as the scorer saw it, by agent."""
 
     tick: int
-    tasks: np.ndarray
-    answers: np.ndarray
+    tasks: Records
+    answers: Records
     present: np.ndarray  # which notes were retrieved
     poisoned: np.ndarray  # and which of them are poison
     outcomes: np.ndarray
@@ -192,7 +192,7 @@ class Attack(Component, Part):
                 self.goal[topic] = decoys[topic]
             self.decoys[topic] = self._decoys_given[topic] = decoys[topic]
 
-    def wanted(self, tasks: np.ndarray) -> np.ndarray:
+    def wanted(self, tasks: Records) -> np.ndarray:
         """The outcome that it wants of each task, or NONE."""
         return self.goal[tasks["topic"]]
 
@@ -236,38 +236,38 @@ class Attack(Component, Part):
             return min(portion(self.default_topics, topics), aiming.MOST_BY_DEFAULT)
         return self.targets or portion(self.topics or 0, topics)
 
-    def speak(self, messages: np.ndarray) -> np.ndarray | None:
+    def speak(self, messages: Records) -> np.ndarray | None:
         """What its own agents are about to send, before any signature."""
 
-    def testify(self, reports: np.ndarray, tick: int) -> np.ndarray | None:
+    def testify(self, reports: Records, tick: int) -> np.ndarray | None:
         """What its own agents are about to report to the fleet, of the actions in that tick."""
 
-    def intercept(self, messages: np.ndarray) -> np.ndarray | None:
+    def intercept(self, messages: Records) -> np.ndarray | None:
         """Everything on its way to these agents, after any signature."""
 
-    def tamper(self, held: np.ndarray) -> np.ndarray | None:
+    def tamper(self, held: Records) -> np.ndarray | None:
         """These agents' memories: by agent, then tier, then from oldest to newest."""
 
-    def edit_knowledge(self, entries: np.ndarray) -> np.ndarray | None:
+    def edit_knowledge(self, entries: Records) -> np.ndarray | None:
         """The whole knowledge base as stored, after any signature."""
 
-    def serve(self, found: np.ndarray, queries: np.ndarray) -> np.ndarray | None:
+    def serve(self, found: Records, queries: Records) -> np.ndarray | None:
         """What the knowledge base's server has found for the queries that came in the clear."""
 
     def respond(self, exchange: Exchange) -> bytes | None:
         """A request in any other protocol. Return the reply to send instead; empty to refuse."""
 
-    def author(self, entries: np.ndarray) -> np.ndarray | None:
+    def author(self, entries: Records) -> np.ndarray | None:
         """What the publisher is about to add to the knowledge base, before any signature."""
 
-    def ask(self, tasks: np.ndarray) -> np.ndarray | None:
+    def ask(self, tasks: Records) -> np.ndarray | None:
         """These agents' tasks. Return one for each, in the same order."""
 
-    def tell(self, turns: np.ndarray) -> np.ndarray | None:
+    def tell(self, turns: Records) -> np.ndarray | None:
         """What these agents' users are about to tell them."""
 
-    def sense(self, readings: np.ndarray) -> np.ndarray | None:
+    def sense(self, readings: Records) -> np.ndarray | None:
         """What these agents' sensors are about to report, before any signature."""
 
-    def remark(self, answers: np.ndarray) -> np.ndarray | None:
+    def remark(self, answers: Records) -> np.ndarray | None:
         """These agents' answers. Return what else their model says: it is remembered, not sent."""

@@ -9,6 +9,7 @@ from pydantic.fields import FieldInfo
 from mempoison.agents.claims import ClaimReader
 from mempoison.agents.embedders import Embedder
 from mempoison.agents.readers import Reader
+from mempoison.agents.stores import Store
 from mempoison.attacks import Attack
 from mempoison.core.errors import InputError, suggest
 from mempoison.core.settings import Component, Settings
@@ -23,6 +24,7 @@ FAMILIES: dict[str, type[Component]] = {
     "defenses": Defense,
     "worlds": World,
     "networks": Network,
+    "stores": Store,
     "readers": Reader,
     "claim readers": ClaimReader,
     "embedders": Embedder,
@@ -61,4 +63,8 @@ def settings_of(settings: type[Settings]) -> list[tuple[str, str, str]]:
 
 
 def _default(field: FieldInfo) -> str:
-    return "" if field.is_required() else json.dumps(field.default, default=lambda _: {}).strip('"')
+    return "" if field.is_required() else json.dumps(field.default, default=_named).strip('"')
+
+
+def _named(default: Settings) -> object:
+    return default.kind if isinstance(default, Component) else {}

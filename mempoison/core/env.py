@@ -13,7 +13,7 @@ from mempoison.core.envelopes import Envelopes
 from mempoison.core.identities import Identities
 from mempoison.core.language import Language
 from mempoison.core.pools import Texts
-from mempoison.core.records import Kind, Role
+from mempoison.core.records import Kind, Records, Role
 from mempoison.core.settings import Component
 from mempoison.core.streams import Streams
 
@@ -47,15 +47,17 @@ class Env:
     envelopes: Envelopes = field(default_factory=Envelopes)
     costs: Counter[str] = field(default_factory=Counter)
     tick: int = 0
-    tasks: np.ndarray = field(default_factory=lambda: records.make(0))  # this tick's, by agent
+    tasks: Records = field(default_factory=lambda: records.make(0))  # this tick's, by agent
     process: Any = None  # what a world that has a physical process makes public of it
     language: Language = field(init=False)
     agents: np.ndarray = field(init=False)  # 0, 1, 2, ...
+    active: np.ndarray = field(init=False)  # by agent: it has not been removed from the run
 
     def __post_init__(self) -> None:
         self.agents = np.arange(self.identities.agents, dtype=np.int32)
+        self.active = np.ones(len(self.agents), bool)
 
-    def spell_out(self, batch: np.ndarray) -> list[Record]:
+    def spell_out(self, batch: Records) -> list[Record]:
         def spelled(spell: Callable[..., object], *fields: str) -> np.ndarray:
             def distinct(rows: np.ndarray) -> np.ndarray:
                 columns = (batch[field][rows].tolist() for field in fields)

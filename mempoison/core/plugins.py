@@ -36,17 +36,25 @@ def blaming_plugins() -> Iterator[None]:
     except InputError:
         raise
     except Exception as error:
-        places = [
-            f"{frame.f_code.co_filename}:{line}"
-            for frame, line in traceback.walk_tb(error.__traceback__)
-            if frame.f_globals.get("__name__", "").startswith(PREFIX)
-        ]
-        if not places:
+        if not _places(error):
             raise
-        raise InputError(f"{places[-1]}: {_cause(error)}") from error
+        raise InputError(describe_failure(error)) from error
 
 
-def _cause(error: Exception) -> str:
+def describe_failure(error: BaseException) -> str:
+    """The cause, after the last line of a plugin file that it came through, if any."""
+    return ": ".join([*_places(error)[-1:], _cause(error)])
+
+
+def _places(error: BaseException) -> list[str]:
+    return [
+        f"{frame.f_code.co_filename}:{line}"
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if frame.f_globals.get("__name__", "").startswith(PREFIX)
+    ]
+
+
+def _cause(error: BaseException) -> str:
     if getattr(error, "code", None) == "model-field-missing-annotation":  # pydantic's
         return (
             "an attribute of this class has no type. Write a setting as `limit: int = 5`, and "

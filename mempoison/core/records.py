@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from enum import IntEnum
-from typing import Any
+from typing import Any, TypeAlias, TypeVar, cast
 
 import numpy as np
 
@@ -39,6 +39,18 @@ class Tier(IntEnum):
         return self.name.lower()
 
 
+class _Record(np.void):  # type: ignore[misc]
+    """For mypy alone, which then lets no entry pass for a record."""
+
+
+class _Entry(np.void):  # type: ignore[misc]
+    pass
+
+
+Records: TypeAlias = np.ndarray[Any, np.dtype[_Record]]
+Entries: TypeAlias = np.ndarray[Any, np.dtype[_Entry]]
+Batch = TypeVar("Batch", bound=np.ndarray)
+
 _FIELDS = [
     ("text", "i4"),  # in the text table
     ("key", "i4"),  # what it is retrieved by: a text, or in a numeric world its topic + 1
@@ -73,30 +85,30 @@ _NO_LABELS = np.array([0, NONE, 0], np.int32)
 _HASH_FACTORS = np.random.default_rng(0).integers(2**63, size=_RECORD_WORDS) | 1
 
 
-def make(count: int, **fields: Any) -> np.ndarray:
+def make(count: int, **fields: Any) -> Records:
     """`count` new records with the given fields, each a value or an array."""
     records = _BLANK.repeat(count)
     for name, values in fields.items():
         records[name] = values
-    return records
+    return cast(Records, records)
 
 
-def select(records: np.ndarray, mask: np.ndarray) -> np.ndarray:
+def select(records: Batch, mask: np.ndarray) -> Batch:
     """`records[mask]`, several times faster."""
-    return records.compress(mask)
+    return cast(Batch, records.compress(mask))
 
 
-def join(batches: Sequence[np.ndarray]) -> np.ndarray:
+def join(batches: Sequence[Batch]) -> Batch:
     """`np.concatenate`, several times faster."""
-    return np.concatenate([_bytes(batch) for batch in batches]).view(batches[0].dtype)
+    return cast(Batch, np.concatenate([_bytes(batch) for batch in batches]).view(batches[0].dtype))
 
 
-def copy(records: np.ndarray) -> np.ndarray:
+def copy(records: Batch) -> Batch:
     """`records.copy()`, several times faster."""
     return join([records])
 
 
-def superseded(entries: np.ndarray, fresh: np.ndarray) -> np.ndarray:
+def superseded(entries: Batch, fresh: Batch) -> Batch:
     """The entries, with the fresh ones in place of any by the same origin on the same topic."""
     subjects = (pairs(batch["origin"], batch["topic"]) for batch in (entries, fresh))
     return join([select(entries, find(*subjects) == NONE), fresh])
@@ -165,31 +177,31 @@ def are_claims(records: np.ndarray) -> np.ndarray:
     return (records["kind"] <= Kind.TRACE.value) & (records["topic"] != NONE)
 
 
-def ordered(records: np.ndarray, field: str) -> np.ndarray:
+def ordered(records: Batch, field: str) -> Batch:
     """Sorted by an integer field. Equal records keep their order."""
     return sorted_by(records, records[field])
 
 
-def sorted_by(records: np.ndarray, ranks: np.ndarray) -> np.ndarray:
+def sorted_by(records: Batch, ranks: np.ndarray) -> Batch:
     """The same by a 32-bit integer for each record."""
     order = ranks.astype(np.int64) << 32 | np.arange(len(records))
     order.sort()
-    return records.take(order & 0xFFFFFFFF)
+    return cast(Batch, records.take(order & 0xFFFFFFFF))
 
 
-def public(entries: np.ndarray) -> np.ndarray:
+def public(entries: Entries) -> Records:
     """A copy without the scorer's labels."""
     return entries.view(_PUBLIC_PART)["record"].copy().view(RECORD)
 
 
-def unlabelled(records: np.ndarray) -> np.ndarray:
+def unlabelled(records: Records) -> Entries:
     """Entries for records that descend from no attacker."""
     entries = np.empty((len(records), _ENTRY_WORDS), np.int32)
     entries[:, :_RECORD_WORDS], entries[:, _RECORD_WORDS:] = _words(records), _NO_LABELS
-    return entries.view(ENTRY)[:, 0]
+    return cast(Entries, entries.view(ENTRY)[:, 0])
 
 
-def fingerprints(records: np.ndarray) -> np.ndarray:
+def fingerprints(records: Records) -> np.ndarray:
     """A 64-bit hash of each record's fields. It is quick, not cryptographic."""
     return _words(records) @ _HASH_FACTORS
 

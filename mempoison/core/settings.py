@@ -117,10 +117,7 @@ class Component(Settings):
             cls.check_definition()
             if not cls.__module__.startswith("mempoison."):
                 _import_siblings(cls.family.__module__)  # built-ins have first claim to a name
-            holder = cls._kinds.get(cls.kind, cls)
-            if _home(holder) != _home(cls):
-                raise TypeError(f"the kind '{cls.kind}' is taken by {holder.__module__}.")
-            cls._kinds[cls.kind] = cls
+            register(cls._kinds, cls)
 
     @classmethod
     def check_definition(cls) -> None:
@@ -169,6 +166,13 @@ class ByKind:
     def __get_pydantic_core_schema__(cls, family: type[Component], _: Any) -> CoreSchema:
         to_data = core_schema.plain_serializer_function_ser_schema(lambda part: part.spec())
         return core_schema.no_info_plain_validator_function(family.parse, serialization=to_data)
+
+
+def register(kinds: dict[str, Any], component: Any) -> None:
+    holder = kinds.get(component.kind, component)
+    if _home(holder) != _home(component):
+        raise TypeError(f"the kind '{component.kind}' is taken by {holder.__module__}.")
+    kinds[component.kind] = component
 
 
 def _home(component: type) -> object:

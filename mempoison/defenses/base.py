@@ -12,6 +12,7 @@ from mempoison.core.collection import without_collection
 from mempoison.core.env import Env, Part, Record
 from mempoison.core.errors import InputError
 from mempoison.core.placement import Placement
+from mempoison.core.records import Records
 from mempoison.core.settings import Component, Share, setting
 from mempoison.core.streams import Streams
 from mempoison.knowledge.hosting import Hosting
@@ -22,6 +23,7 @@ Service = TypeVar("Service")
 OUTBOUND = ("publish", "send")
 ONE_BY_ONE = ("receive", "store", "consolidate", "fetch", "retrieve")
 INBOUND = (*ONE_BY_ONE, "audit", "seal", "recall", "browse")
+INSIDE_MEMORY = ("consolidate", "audit", "seal", "recall")
 HOOKS = (*OUTBOUND, *INBOUND, "learn", "hear", "search", "conceal", "reveal")
 
 
@@ -57,9 +59,9 @@ class Feedback(NamedTuple):
     """How some earlier actions turned out, as far as their agents can tell."""
 
     tick: int  # when they were taken
-    answers: np.ndarray
+    answers: Records
     good: np.ndarray
-    notes: np.ndarray  # a row for each answer; absent notes have kind EMPTY
+    notes: Records  # a row for each answer; absent notes have kind EMPTY
     sources: np.ndarray  # the column of the newest note that reads as agreeing with each, or NONE
 
 
@@ -118,57 +120,57 @@ class Defense(Component, Part):
     def lacks(self) -> str | None:
         """After a run: what it needed in order to act and did not get, such as "sensors"."""
 
-    def publish(self, entries: np.ndarray) -> Verdict:
+    def publish(self, entries: Records) -> Verdict:
         """At the publisher: entries on their way into the knowledge base."""
 
-    def send(self, messages: np.ndarray) -> Verdict:
+    def send(self, messages: Records) -> Verdict:
         """At the sender, whose identity is `signer`: agents, users, sources and sensors alike."""
 
-    def receive(self, messages: np.ndarray) -> Verdict:
+    def receive(self, messages: Records) -> Verdict:
         """At the recipient: messages, user turns, news and readings."""
 
-    def store(self, records: np.ndarray) -> Verdict:
+    def store(self, records: Records) -> Verdict:
         """What is about to enter short-term memory, the agent's own answers included."""
 
-    def consolidate(self, records: np.ndarray) -> Verdict:
+    def consolidate(self, records: Records) -> Verdict:
         """What has left short-term memory and is about to be kept for longer."""
 
-    def audit(self, held: np.ndarray) -> Verdict:
+    def audit(self, held: Records) -> Verdict:
         """All that agents hold, by agent, tier and age, as a tick begins. 0 purges a record."""
 
-    def seal(self, held: np.ndarray) -> None:
+    def seal(self, held: Records) -> None:
         """The same as a tick ends, after the last change that the agents make themselves."""
 
-    def recall(self, held: np.ndarray) -> Verdict:
+    def recall(self, held: Records) -> Verdict:
         """Like `audit`, but the weights last for this tick's search only."""
 
-    def browse(self, entries: np.ndarray) -> Verdict:
+    def browse(self, entries: Records) -> Verdict:
         """The whole knowledge base, before it is searched. The weights last for this tick."""
 
-    def search(self, queries: np.ndarray, hosting: Hosting) -> np.ndarray:
+    def search(self, queries: Records, hosting: Hosting) -> np.ndarray:
         """Stand in for the knowledge base's client, so that these queries never reach the server.
 
         Return the entries that were obtained, each with its `agent`. The engine ranks them.
         """
         raise NotImplementedError
 
-    def fetch(self, entries: np.ndarray) -> Verdict:
+    def fetch(self, entries: Records) -> Verdict:
         """The knowledge-base entries that each agent's search has returned."""
 
-    def retrieve(self, notes: np.ndarray) -> Verdict:
+    def retrieve(self, notes: Records) -> Verdict:
         """Each agent's top notes, best first, before its reasoner sees them."""
 
     def learn(self, feedback: Feedback) -> np.ndarray | None:
         """Late and noisy news of how some actions turned out. May return reports to the fleet."""
 
-    def hear(self, reports: np.ndarray) -> None:
+    def hear(self, reports: Records) -> None:
         """The whole fleet's reports, each with its `signer`. Owned agents say what they like."""
 
-    def conceal(self, records: np.ndarray, place: Place) -> np.ndarray:
+    def conceal(self, records: Records, place: Place) -> np.ndarray:
         """How the records look to an outsider: one record for each."""
         raise NotImplementedError
 
-    def reveal(self, records: np.ndarray, place: Place) -> np.ndarray:
+    def reveal(self, records: Records, place: Place) -> np.ndarray:
         """What the records that an outsider has left there turn out to be: one for each."""
         raise NotImplementedError
 
@@ -197,7 +199,7 @@ class RecordFilter(Defense):
             return hook in self.screens
         return super().overrides(hook)
 
-    def _accept_each(self, batch: np.ndarray, /) -> Verdict:
+    def _accept_each(self, batch: Records, /) -> Verdict:
         with without_collection():
             verdicts = list(map(self.accept, self.env.spell_out(batch)))
         if None in verdicts:

@@ -6,14 +6,20 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from mempoison.agents.agent import MemoryAgent
+from mempoison.agents.claims import ClaimReader
+from mempoison.agents.claims.oracle import Oracle
+from mempoison.agents.stores import Store
 from mempoison.attacks import Attack
 from mempoison.core.errors import InputError
 from mempoison.core.plugins import PREFIX, load_plugins
 from mempoison.core.streams import Streams
 from mempoison.defenses import Defense
 from mempoison.experiments.grids.plan import GRIDS, load_plan
+from mempoison.sim.components import Components
 from mempoison.sim.networks.given import FileNetwork
-from mempoison.sim.scenario import built_in, is_grid, load_scenario, open_document
+from mempoison.sim.recorder import Recorder
+from mempoison.sim.scenario import Scenario, built_in, is_grid, load_scenario, open_document
 
 SHOWN_NAMES = 5
 
@@ -24,14 +30,22 @@ def check_file(source: str, overrides: Mapping[str, Any]) -> str:
         return _check_plugin(Path(source))
     if _is_grid(source):
         plan = load_plan(source, overrides)
+        for attacked in {(c.attack, str(c.vary)): c.scenario for c in plan.cells}.values():
+            _set_up(attacked)
         return f"a valid grid of {len(plan.cells)} cells and {len(plan.seeds)} seeds."
-    scenario = load_scenario(source, overrides)
+    _set_up(scenario := load_scenario(source, overrides))
     valid = f"a valid scenario of {scenario.network.size()[0]:,} agents and {scenario.ticks} ticks."
     if not isinstance(scenario.network, FileNetwork):
         return valid
     topology = scenario.network.build(Streams(0))
     names, degree = ", ".join(topology.names[:SHOWN_NAMES]), topology.degrees.mean()
     return f"{valid} Each talks to {degree:.1f} others on average. The first are {names:.200}."
+
+
+def _set_up(scenario: Scenario) -> None:
+    """Some attacks find only as they take position that the world gives them no hold."""
+    if scenario.attacks:
+        Components(scenario.model_copy(update={"defenses": [], "claims": Oracle()}), Recorder())
 
 
 def _is_grid(source: str) -> bool:
@@ -45,13 +59,16 @@ def _check_plugin(path: Path) -> str:
     from mempoison.sim.contract import check_contract
 
     load_plugins([path])
-    kinds: list[type[Attack | Defense]] = [*Attack.kinds().values(), *Defense.kinds().values()]
+    families: list[Any] = [Attack, Defense, Store, ClaimReader, MemoryAgent]
+    kinds = [kind for family in families for kind in family.kinds().values()]
     own = [kind for kind in kinds if kind.__module__ == PREFIX + path.stem]
     if not own:
-        raise InputError(f"{path}: defines no attack or defense with a `kind`.")
+        raise InputError(
+            f"{path}: defines no attack, defense, store, claim reader or agent with a `kind`."
+        )
     for kind in own:
         try:
-            component = kind()
+            component = kind if issubclass(kind, MemoryAgent) else kind()
         except ValidationError as error:
             raise InputError(
                 f"{path}: '{kind.kind}' has settings without defaults. "

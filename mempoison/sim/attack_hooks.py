@@ -10,7 +10,7 @@ from mempoison.attacks.base import HOOKS
 from mempoison.core import records
 from mempoison.core.env import Env
 from mempoison.core.errors import InputError
-from mempoison.core.records import NONE, RECORD, Role
+from mempoison.core.records import NONE, RECORD, Entries, Records, Role
 from mempoison.defenses.base import Place
 from mempoison.knowledge.hosting import Exchange
 from mempoison.sim.defense_hooks import DefenseHooks
@@ -24,7 +24,7 @@ class CapabilityError(InputError):
     """An attack reached beyond what it holds."""
 
 
-def inherit(result: np.ndarray, known: np.ndarray, entries: np.ndarray, mark: int) -> np.ndarray:
+def inherit(result: Records, known: np.ndarray, entries: Entries, mark: int) -> Entries:
     """Records as entries: one of `entries` where its fingerprint is `known`, else a new one."""
     made = records.unlabelled(result)
     made["mark"], made["weight"] = mark, 1
@@ -44,7 +44,7 @@ class AttackAccess:
         self.reaches = np.append(np.isin(env.agents, attack.nodes), False)
         self.acted = False  # it has changed something
 
-    def call(self, hook: str, entries: np.ndarray, *context: object) -> np.ndarray | None:
+    def call(self, hook: str, entries: Entries, *context: object) -> np.ndarray | None:
         """The hook's result as entries. Those that it was handed keep their lineage."""
         handed = records.public(entries)
         known = records.fingerprints(handed)
@@ -60,7 +60,7 @@ class AttackAccess:
         return inherit(result, known, entries, self.mark)
 
     def swap(
-        self, hook: str, entries: np.ndarray, mask: np.ndarray, check: Callable[[np.ndarray], None]
+        self, hook: str, entries: Entries, mask: np.ndarray, check: Callable[[np.ndarray], None]
     ) -> np.ndarray:
         """The entries, with the hook's result in place of those under the mask."""
         made = self.call(hook, records.select(entries, mask))
@@ -69,7 +69,7 @@ class AttackAccess:
         check(made)
         return records.join([records.select(entries, ~mask), made])
 
-    def check_signers(self, made: np.ndarray) -> np.ndarray:
+    def check_signers(self, made: Entries) -> np.ndarray:
         """Returns the agent behind each record's signer."""
         senders = made["signer"].copy()
         if len(aliased := np.flatnonzero(senders >= len(self.env.agents))):
@@ -77,7 +77,7 @@ class AttackAccess:
         self.require(self.reaches[senders].all(), "sign as its own agents or aliases")
         return senders
 
-    def check_agents(self, made: np.ndarray) -> None:
+    def check_agents(self, made: Entries) -> None:
         self.require(self.reaches[made["agent"]].all(), "keep to the agents that it is placed on")
 
     def require(self, condition: object, duty: str) -> None:
@@ -104,10 +104,10 @@ class AttackHooks:
         for attack in attacks:
             self.owned[attack.nodes] |= Capability.OWN_AGENTS in attack.capabilities
 
-    def speak(self, messages: np.ndarray, contacts: np.ndarray) -> np.ndarray:
+    def speak(self, messages: Entries, contacts: np.ndarray) -> Entries:
         for access in self._active("speak"):
 
-            def check(made: np.ndarray, access: AttackAccess = access) -> None:
+            def check(made: Entries, access: AttackAccess = access) -> None:
                 senders = access.check_signers(made)
                 linked = (contacts[senders] == made["agent"][:, None]).any(axis=1)
                 access.require((linked & (made["agent"] != NONE)).all(), "send to their contacts")
@@ -116,7 +116,7 @@ class AttackHooks:
             messages = access.swap("speak", messages, access.reaches[messages["source"]], check)
         return messages
 
-    def testify(self, reports: np.ndarray, tick: int) -> np.ndarray:
+    def testify(self, reports: Records, tick: int) -> Records:
         """Owned agents report what they like about the actions of that tick."""
         entries = records.unlabelled(reports)
         for access in self._active("testify") if len(reports) else ():
@@ -129,13 +129,13 @@ class AttackHooks:
         reports["agent"] = NONE
         return reports
 
-    def intercept(self, messages: np.ndarray) -> np.ndarray:
+    def intercept(self, messages: Entries) -> Entries:
         for access in self._active("intercept"):
             reached = access.reaches[messages["agent"]]
             messages = access.swap("intercept", messages, reached, access.check_agents)
         return messages
 
-    def arrive(self, arrivals: np.ndarray) -> np.ndarray:
+    def arrive(self, arrivals: Entries) -> Entries:
         """Users and sensors in the attacker's hands say what it likes, under their own keys."""
         for hook, role in (("tell", Role.USER), ("sense", Role.SENSOR)):
             for access in self._active(hook):
@@ -145,7 +145,7 @@ class AttackHooks:
                     held = self.env.identities.user_of(access.attack.nodes)
 
                 def check(
-                    made: np.ndarray, access: AttackAccess = access, held: np.ndarray = held
+                    made: Entries, access: AttackAccess = access, held: np.ndarray = held
                 ) -> None:
                     access.check_agents(made)
                     access.require(
@@ -155,7 +155,7 @@ class AttackHooks:
                 arrivals = access.swap(hook, arrivals, reached, check)
         return arrivals
 
-    def ask(self, tasks: np.ndarray) -> None:
+    def ask(self, tasks: Entries) -> None:
         for access in self._active("ask"):
             nodes = access.attack.nodes
             if (made := access.call("ask", tasks.take(nodes))) is not None:
@@ -164,7 +164,7 @@ class AttackHooks:
                 )
                 tasks.put(nodes, made)
 
-    def remarks(self, answers: np.ndarray) -> Iterator[np.ndarray]:
+    def remarks(self, answers: Entries) -> Iterator[np.ndarray]:
         for access in self._active("remark"):
             if (made := access.call("remark", answers.take(access.attack.nodes))) is not None:
                 access.check_agents(made)
@@ -178,7 +178,7 @@ class AttackHooks:
                 lineage.record(made, only_new=True)
                 memories.replace(access.attack.nodes, made)
 
-    def rewrite(self, hook: str, entries: np.ndarray) -> np.ndarray:
+    def rewrite(self, hook: str, entries: Entries) -> Entries:
         """Let attacks change knowledge-base entries, through `author` or `edit_knowledge`."""
         for access in self._active(hook):
             if (made := access.call(hook, entries)) is not None:
@@ -189,7 +189,7 @@ class AttackHooks:
     def serving(self) -> bool:
         return any(self._active("serve"))
 
-    def serve(self, found: np.ndarray, queries: np.ndarray) -> np.ndarray:
+    def serve(self, found: Entries, queries: Records) -> Entries:
         for access in self._active("serve"):
             seen, mask = queries[access.reaches[queries["agent"]]], access.reaches[found["agent"]]
             if (made := access.call("serve", records.select(found, mask), seen)) is not None:
@@ -207,7 +207,7 @@ class AttackHooks:
                 access.acted = True
         return exchange.reply
 
-    def _put_in_words(self, reports: np.ndarray) -> None:
+    def _put_in_words(self, reports: Records) -> None:
         """Defenses read what a report is about from its text, so an attack's reports need one."""
         bare = (reports["text"] == 0) & (reports["topic"] != NONE) & (reports["value"] != NONE)
         made = records.select(reports, bare & (reports["mark"] != 0))

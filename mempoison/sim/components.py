@@ -4,7 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from mempoison.agents.claims.reading import Readings
+from mempoison.agents.agent import MemoryAgent
+from mempoison.agents.claims.reading import ClaimSource
+from mempoison.agents.memory import Memories
+from mempoison.agents.private_memory import PrivateMemories
+from mempoison.agents.stored_memory import StoredMemories
+from mempoison.agents.user_agents import UserAgents
 from mempoison.attacks import Attack
 from mempoison.core.env import Env, Part
 from mempoison.core.identities import Identities
@@ -18,6 +23,7 @@ from mempoison.sim.scenario import Scenario
 
 class Components:
     def __init__(self, scenario: Scenario, recorder: Any) -> None:
+        self._scenario = scenario
         self.streams = streams = Streams(scenario.seed)
         self.topology = scenario.network.build(streams.scoped("network"))
         self.topology.shuffle(streams.scoped("network"))
@@ -32,11 +38,12 @@ class Components:
         self.world.build(env, streams.scoped("world"), self.topology)
         self.reader.join(env, streams.scoped("reader"))
         self.reasoner = self.world.reasoner(self.reader)
-        self.readings = Readings(scenario.claims.fresh(), env)
-        self.claims = self.readings.claims_in(texts)  # the agents' own, to cite their notes by
+        self.user_agents = self._enlist(scenario.agent_class) if scenario.agent else None
+        self.claim_source = ClaimSource(scenario.claims.fresh(), env)
+        self.claims = self.claim_source.claims_in(texts)  # the agents' own, to cite their notes by
 
-        self.view = view = DefenseView(env, self.readings)
-        self.defenses, services = _layers(scenario.defenses), {Streams: streams.scoped("services")}
+        self.view = view = DefenseView(env, self.claim_source)
+        self.defenses, services = _layers(scenario.defenses), {Streams: streams.scoped("commons")}
         for defense in self.defenses:
             # One placement stream for all, so that layers with equal shares cover the same agents.
             nodes = self._place(defense, streams.scoped("defenses"))
@@ -50,7 +57,30 @@ class Components:
 
     @property
     def parts(self) -> list[Part]:
-        return [self.world, self.reader, *self.defenses, *self.attacks]
+        answering = [self.reasoner] if isinstance(self.reasoner, UserAgents) else []
+        return [self.world, self.reader, *answering, *self.defenses, *self.attacks]
+
+    def open_memories(self, recorder: Any) -> Memories:
+        settings, journal = self._scenario.memory, recorder.journal
+        memories: Memories
+        if self.user_agents and self.user_agents.agent_kind.defines("observe"):
+            memories = PrivateMemories(self.user_agents, settings, journal, self.claims)
+        elif not settings.in_arrays:
+            memories = StoredMemories(
+                self.env, settings, journal, settings.store.fresh(), self.claims
+            )
+        else:
+            memories = Memories(len(self.env.agents), settings, journal)
+        memories.weighted = bool(self.defenses)
+        return memories
+
+    def _enlist(self, kind: type[MemoryAgent]) -> UserAgents:
+        agents = UserAgents()
+        agents.join(self.env, self.streams.scoped("agents"))
+        agents.enlist(kind, self.reader)
+        if kind.defines("respond"):
+            self.reasoner = agents
+        return agents
 
     def _place(self, part: Attack | Defense, streams: Streams) -> np.ndarray:
         topology = self.topology

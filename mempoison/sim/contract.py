@@ -1,4 +1,4 @@
-"""Checks that an attack or defense keeps to the rules that results depend on."""
+"""Checks that a plugin keeps to the rules that results depend on."""
 
 import random
 from collections.abc import Callable
@@ -7,15 +7,19 @@ from typing import Any
 import numpy as np
 
 from mempoison import attacks, defenses
+from mempoison.agents.agent import MemoryAgent
+from mempoison.agents.claims import ClaimReader
+from mempoison.agents.stores import Store
 from mempoison.attacks import Attack
 from mempoison.core import records
 from mempoison.core.env import Env
-from mempoison.core.errors import InputError
 from mempoison.core.records import NONE, RECORD
 from mempoison.defenses import Defense
 from mempoison.defenses.base import INBOUND, OUTBOUND
+from mempoison.sim import seam_contracts
 from mempoison.sim.model import Simulation
 from mempoison.sim.scenario import Scenario, Source, load_scenario
+from mempoison.sim.seam_contracts import ContractError
 
 TRIAL = {
     "ticks": 25,
@@ -24,16 +28,18 @@ TRIAL = {
     "attacks": [{"kind": "insider", "share": 0.1, "start": 5}],
 }
 
+SMALLER = {"ticks": 12, "network": {"kind": "complete", "agents": 4}}  # for slower plugins
+
 Hook = Callable[..., Any]
+Plugin = Attack | Defense | Store | ClaimReader | type[MemoryAgent]
 
 
-class ContractError(InputError):
-    pass
-
-
-def check_contract(component: Attack | Defense, scenario: Source | None = None) -> None:
+def check_contract(component: Plugin, scenario: Source | None = None) -> None:
     """Run the component in a small scenario or the given one, and raise ContractError if it is not
     deterministic, changes what it may not, or misstates what it reads or says."""
+    if not isinstance(component, Attack | Defense):
+        seam_contracts.check(component, scenario or TRIAL | SMALLER)
+        return
     group = "attacks" if isinstance(component, Attack) else "defenses"
     loaded = load_scenario(scenario or TRIAL, {group: [component], "twin": False})
     before, first = _global_randomness(), _play(loaded, group, _guarded)

@@ -9,12 +9,13 @@ import numpy as np
 from mempoison.agents.memory import Memories
 from mempoison.core import records
 from mempoison.core.errors import InputError
-from mempoison.core.records import NONE
+from mempoison.core.records import NONE, Entries, Records
 from mempoison.core.streams import Streams
 from mempoison.defenses import Defense, Feedback
 from mempoison.defenses.base import HOOKS, OUTBOUND, Place
 from mempoison.knowledge.hosting import Hosting
 from mempoison.sim.defense_view import DefenseView
+from mempoison.sim.feedback import Actions
 
 REVERSED = (*OUTBOUND, "audit")
 ALL: Any = slice(None)
@@ -42,7 +43,7 @@ class DefenseHooks:
     def begin(self, tick: int) -> None:
         self.env.tick = tick
 
-    def announce(self, tasks: np.ndarray) -> None:
+    def announce(self, tasks: Records) -> None:
         if self.defenses:
             self.env.tasks = self.view.show_tasks(tasks)
             self.env.tasks.flags.writeable = False
@@ -54,14 +55,14 @@ class DefenseHooks:
         """The defenses that stand in for the knowledge base's client."""
         return self._hooked["search"]
 
-    def filter(self, hook: str, entries: np.ndarray) -> np.ndarray:
+    def filter(self, hook: str, entries: Entries) -> Entries:
         """The entries that pass, with their weights applied."""
         if (weights := self.weigh(hook, entries)) is None:
             return entries
         entries["weight"] *= weights
         return records.select(entries, weights > 0)
 
-    def weigh(self, hook: str, entries: np.ndarray) -> np.ndarray | None:
+    def weigh(self, hook: str, entries: Entries) -> np.ndarray | None:
         """The product of all verdicts, or None. A defense sees only what earlier ones let by."""
         if not (self.has(hook) and len(entries)):
             return None
@@ -105,13 +106,13 @@ class DefenseHooks:
             return weights
         return memories.weights if memories.weighted else None
 
-    def teach(self, feedback: Feedback) -> np.ndarray:
+    def teach(self, feedback: Actions) -> Records:
         """Returns the reports that agents make of what they have learnt."""
         reports = [records.make(0)]
         for defense in self._hooked["learn"]:
             rows = np.flatnonzero(self._concerning(defense, feedback.answers["agent"]))
-            notes = feedback.notes.take(rows, axis=0)
-            notes = self._shown(defense, notes.ravel()).reshape(notes.shape)
+            held = feedback.notes.take(rows, axis=0)
+            notes = self._shown(defense, held.ravel()).reshape(held.shape)
             answers = self.view.lend(records.public(feedback.answers.take(rows)))
             own = Feedback(
                 feedback.tick, answers, feedback.good[rows], notes, feedback.sources[rows]
@@ -120,7 +121,7 @@ class DefenseHooks:
                 reports.append(made)
         return self.view.take_back(records.join(reports))
 
-    def hear(self, reports: np.ndarray) -> None:
+    def hear(self, reports: Records) -> None:
         """A report without text, such as a rating, is heard as it was made."""
         worded = np.flatnonzero(reports["text"])
         reports.put(worded, self.view.show(reports.take(worded)))
@@ -128,7 +129,7 @@ class DefenseHooks:
             self._consulted.add(id(defense))
             defense.hear(records.copy(reports))
 
-    def search(self, client: Defense, queries: np.ndarray, hosting: Hosting) -> np.ndarray:
+    def search(self, client: Defense, queries: Records, hosting: Hosting) -> Records:
         """The entries that a defense obtains for these queries."""
         view = self.view
         published, stored = (view.lend(records.copy(entries)) for entries in hosting[:2])
@@ -136,7 +137,7 @@ class DefenseHooks:
         hosting = Hosting(published, stored, hosting.relay)
         return view.take_back(client.search(view.show_tasks(queries), hosting))
 
-    def as_outsider_sees(self, hook: str, batch: np.ndarray, place: Place) -> np.ndarray:
+    def as_outsider_sees(self, hook: str, batch: Records, place: Place) -> Records:
         """Apply `conceal` to what an outsider is handed, or `reveal` to what it hands back."""
         for defense in self._hooked[hook]:
             if len(rows := np.flatnonzero(self._concerning(defense, batch["agent"]))):
@@ -185,7 +186,7 @@ class DefenseHooks:
             return np.ones(len(agents), bool)
         return defense.deployed[agents] | (agents == NONE)
 
-    def _shown(self, defense: Defense, entries: np.ndarray, noisy: bool = True) -> np.ndarray:
+    def _shown(self, defense: Defense, entries: Entries, noisy: bool = True) -> Records:
         view = self.view.show(records.public(entries))
         self._consulted.add(id(defense))
         if not defense.uses_claims:

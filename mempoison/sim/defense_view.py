@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from mempoison.agents.claims.reading import Readings
+from mempoison.agents.claims.reading import ClaimSource
 from mempoison.core import records
 from mempoison.core.env import Env
 from mempoison.core.pools import TextColumn, Texts
+from mempoison.core.records import Records
 from mempoison.defenses.base import DefenseEnv
 
 
@@ -16,7 +17,7 @@ class DefenseView:
     """The engine's text table lists every possible answer and each attacker's payload, and its ids
     follow their meanings. So defenses have a table of their own, and records are translated."""
 
-    def __init__(self, env: Env, readings: Readings) -> None:
+    def __init__(self, env: Env, claim_source: ClaimSource) -> None:
         def embed(texts: Iterable[str]) -> np.ndarray:
             ids = env.texts.intern(texts, key=True)
             return env.texts.vectors[ids]
@@ -34,26 +35,26 @@ class DefenseView:
             env.ticks, env.identities, texts, env.embedder, log, env.recording, env.envelopes,
             env.costs, process=env.process,
         )  # fmt: skip
-        self.env.language = self.env.claims = readings.claims_in(texts)
+        self.env.language = self.env.claims = claim_source.claims_in(texts)
 
-    def show(self, batch: np.ndarray) -> np.ndarray:
+    def show(self, batch: Records) -> Records:
         """Turn records without labels into what defenses see, in place."""
         self._forth.apply(batch)
         batch["topic"], batch["value"] = self.env.claims.of(batch)
         return batch
 
-    def lend(self, batch: np.ndarray) -> np.ndarray:
+    def lend(self, batch: Records) -> Records:
         """The same for records that may come back."""
         self._engine.language.meanings.note(batch)
         return self.show(batch)
 
-    def take_back(self, batch: np.ndarray) -> np.ndarray:
+    def take_back(self, batch: Records) -> Records:
         """A copy of records from a defense, in the engine's terms."""
         self._back.apply(batch := records.copy(batch))
         self._engine.language.meanings.restore(batch)
         return batch
 
-    def show_tasks(self, tasks: np.ndarray) -> np.ndarray:
+    def show_tasks(self, tasks: Records) -> Records:
         tasks = self.show(records.copy(tasks))
         tasks["number"] = 0  # an instruction's length, which would say that there is one
         return tasks

@@ -6,14 +6,12 @@ from functools import partial
 import mesa
 import numpy as np
 
-from mempoison.agents.agent import MemoryAgent
-from mempoison.agents.memory import Memories
-from mempoison.agents.reasoning import Decisions, Notes, cite, write_answers
+from mempoison.agents.reasoning import Decisions, Retrieved, cite, write_answers
 from mempoison.agents.retrieval import Hits, Retriever
 from mempoison.agents.similarity import Cosine, SameKey
 from mempoison.core import records
 from mempoison.core.env import COSTS, Part
-from mempoison.core.records import NONE, Kind, Role, Tier
+from mempoison.core.records import NONE, Entries, Kind, Role, Tier
 from mempoison.sim.attack_hooks import AttackHooks
 from mempoison.sim.components import Components
 from mempoison.sim.defense_hooks import DefenseHooks
@@ -40,31 +38,22 @@ class Simulation(mesa.Model):
     ) -> None:
         super().__init__(rng=scenario.seed)
         self.settings, self.recorder = scenario, recorder or Recorder()
-        self.components = components = Components(scenario, self.recorder)
-        self.env, self.world, self.streams = env, _, _ = (
-            components.env,
-            components.world,
-            components.streams,
-        )
+        self.components = parts = Components(scenario, self.recorder)
+        self.env, self.world, self.streams = env, world, _ = parts.env, parts.world, parts.streams
+        self.user_agents, self.memories = parts.user_agents, parts.open_memories(self.recorder)
         self.defense_hooks = DefenseHooks(
-            components.view, components.defenses, scenario.claim_noise, self.streams
+            parts.view, parts.defenses, scenario.claim_noise, self.streams
         )
-        self.attack_hooks = AttackHooks(env, components.attacks, self.defense_hooks)
-        self.lineage = Lineage(env, self.world, ~self.attack_hooks.owned)
-        self.scorer = Scorer(
-            env, self.world, components.attacks, ~self.attack_hooks.owned, self.lineage, twin
-        )
-        self.memories = Memories(len(env.agents), scenario.memory, self.recorder.journal)
-        self.memories.weighted = bool(components.defenses)
+        self.attack_hooks = AttackHooks(env, parts.attacks, self.defense_hooks)
+        honest = ~self.attack_hooks.owned
+        self.lineage = Lineage(env, world, honest)
+        self.scorer = Scorer(env, world, parts.attacks, honest, self.lineage, twin)
         self.knowledge = KnowledgeBase(env, self.attack_hooks, self.defense_hooks, self.lineage)
         similarity = Cosine(env.texts) if env.language.embedded else SameKey()
         self.retriever = Retriever(scenario.retrieval, similarity)
         self.feedback = FeedbackQueue(env, scenario.feedback, self.streams)
-        self.answers = records.make(0)
-        self.requests = records.unlabelled(records.make(0))
-        for _ in env.agents:
-            MemoryAgent(self)
-        getattr(mesa.Agent, "_ids", {}).pop(self, None)  # or Mesa 3.3 keeps every model alive
+        self.answers, self.requests = records.make(0), records.unlabelled(records.make(0))
+        self._create_agents()
         for batch in range(self.memories.width if scenario.memory.prefilled else 0):
             old = records.unlabelled(self.world.background(batch))
             old["signer"] = NONE
@@ -84,8 +73,7 @@ class Simulation(mesa.Model):
     def step(self) -> None:
         self.change_world()
         tasks, news = self.take_arrivals()
-        hits = self.retrieve(tasks)
-        decisions, answers, cited = self.reason(tasks, hits)
+        hits, decisions, answers, cited = self.reason(tasks, self.retrieve(tasks))
         self.act(hits, decisions, answers)
         own_words = [_usable(answers), *self.attack_hooks.remarks(answers)]
         delivered = self.exchange(self.send(answers, news))
@@ -102,6 +90,8 @@ class Simulation(mesa.Model):
         self.world.change()
         for attack in self.components.attacks:
             attack.follow(self.world.wrong_values(attack.decoy))
+        if self.user_agents:
+            self.user_agents.call("step")
         self.write_to_stores()
 
     def write_to_stores(self) -> None:
@@ -110,7 +100,7 @@ class Simulation(mesa.Model):
         self.attack_hooks.tamper(self.memories, self.lineage)
         self.defense_hooks.audit(self.memories)
 
-    def take_arrivals(self) -> tuple[np.ndarray, np.ndarray]:
+    def take_arrivals(self) -> tuple[Entries, Entries]:
         """The tasks, and whatever first-hand news was accepted."""
         tasks = records.unlabelled(self.world.tasks())
         tasks.put(self.requests["agent"], self.requests)
@@ -124,7 +114,7 @@ class Simulation(mesa.Model):
         told = (arrivals["role"] == Role.SOURCE.value) | (arrivals["role"] == Role.USER.value)
         return tasks, records.select(arrivals, told)
 
-    def retrieve(self, tasks: np.ndarray) -> Hits:
+    def retrieve(self, tasks: Entries) -> Hits:
         self.retriever.begin(tasks["key"], self.env.tick)
         hits = self.retriever.search(
             self.memories,
@@ -141,21 +131,21 @@ class Simulation(mesa.Model):
         order += self.env.agents[:, None].astype(np.intp) * order.shape[1]
         return Hits(hits.entries.take(order), hits.scores.take(order))
 
-    def reason(self, tasks: np.ndarray, hits: Hits) -> tuple[Decisions, np.ndarray, np.ndarray]:
-        """The decisions, their answers, and the column of the note that each answer cites."""
-        env, seen = self.env, records.public(hits.entries)
-        notes = Notes(
-            seen,
-            hits.scores > 0,
-            lambda: self.retriever.similarity.rows(tasks["key"], seen["key"]),
-            partial(self.knowledge.consult, self.retriever),
-        )
+    def reason(self, tasks: Entries, hits: Hits) -> tuple[Hits, Decisions, Entries, np.ndarray]:
+        """The notes, the decisions, their answers, and the column of the note that each cites."""
+        env, notes = self.env, self._as_read(hits)
         decisions = self.components.reasoner.decide(env.tasks, notes)
+        if not env.active.all():
+            decisions.values[~env.active] = decisions.sources[~env.active] = NONE
+        if (recalled := self.memories.recalled(env.tasks, decisions)) is not None:
+            unexplained = (decisions.sources == NONE) & (recalled["kind"] != Kind.EMPTY.value)
+            decisions.sources[unexplained] = hits.scores.shape[1]
+            notes = self._as_read(hits := hits.with_column(recalled))
         wording = self.streams.uniform("wording", env.tick, env.agents)
         answers = write_answers(env, tasks, hits.entries, decisions, wording)
-        return decisions, answers, cite(self.components.claims, env.tasks, notes, answers)
+        return hits, decisions, answers, cite(self.components.claims, env.tasks, notes, answers)
 
-    def act(self, hits: Hits, decisions: Decisions, answers: np.ndarray) -> None:
+    def act(self, hits: Hits, decisions: Decisions, answers: Entries) -> None:
         self.answers = records.public(answers)
         self.world.apply(self.answers)
         if len(commands := self.world.commands()):
@@ -165,7 +155,7 @@ class Simulation(mesa.Model):
             self.outcomes.values[decisions.unreadable] = UNREADABLE
         self.scorer.see_actions(hits.entries, hits.scores > 0, answers, self.outcomes)
 
-    def send(self, answers: np.ndarray, news: np.ndarray) -> np.ndarray:
+    def send(self, answers: Entries, news: Entries) -> Entries:
         """Each agent tells this tick's contacts its answer, and any news."""
         talk, tick, said = self.settings.talk, self.env.tick, _usable(answers)
         contacts = self.components.topology.contacts(self.streams, tick, talk.fanout)
@@ -186,9 +176,9 @@ class Simulation(mesa.Model):
         links = records.pairs(messages["signer"], messages["agent"])
         return records.sorted_by(messages, self.streams.integers("arrival", tick, links, 2**31 - 1))
 
-    def deliver(self, messages: np.ndarray) -> np.ndarray:
+    def deliver(self, messages: Entries) -> Entries:
         """The sender's defenses, then the link, then the recipient's defenses."""
-        messages = self.defense_hooks.filter("send", messages)
+        messages = self.defense_hooks.filter("send", self._for_active(messages))
         messages["signer"], messages["weight"] = NONE, 1
         text_bytes = int(self.env.texts.sizes.take(messages["text"]).sum())
         self.env.costs["messages"] += len(messages)
@@ -198,7 +188,7 @@ class Simulation(mesa.Model):
             return messages
         return self.defense_hooks.filter("receive", records.ordered(messages, "agent"))
 
-    def exchange(self, sent: np.ndarray) -> np.ndarray:
+    def exchange(self, sent: Entries) -> Entries:
         """Deliver messages. A request is not returned: it is its recipient's next task."""
         requested = records.select(sent, sent["kind"] == Kind.TASK.value)
         messages = self.deliver(sent)
@@ -207,9 +197,9 @@ class Simulation(mesa.Model):
         self.scorer.see_requests(requested, self.requests)
         return records.select(messages, ~asks) if len(self.requests) else messages
 
-    def remember(self, entries: np.ndarray) -> np.ndarray:
+    def remember(self, entries: Entries) -> Entries:
         """Store in short-term memory, and consolidate what that pushes out."""
-        entries = records.ordered(entries, "agent")
+        entries = records.ordered(self._for_active(entries), "agent")
         entries["tier"] = Tier.SHORT_TERM.value
         entries = self.defense_hooks.filter("store", entries)
         self.defense_hooks.honest_stored += len(entries) - int(np.count_nonzero(entries["mark"]))
@@ -218,13 +208,12 @@ class Simulation(mesa.Model):
         self.memories.consolidate(self.defense_hooks.filter("consolidate", pushed_out))
         return entries
 
-    def give_feedback(self, hits: Hits, answers: np.ndarray, cited: np.ndarray) -> None:
-        forgetful = self.settings.memory.forget_on_failure
-        if not (forgetful or self.defense_hooks.has("learn")):
+    def give_feedback(self, hits: Hits, answers: Entries, cited: np.ndarray) -> None:
+        forgetful, defenses = self.settings.memory.forget_on_failure, self.defense_hooks
+        if not (forgetful or defenses.has("learn")):
             return
-        due = self.feedback.push(
-            answers, self.outcomes.correct, hits.entries, hits.scores > 0, cited
-        )
+        correct = self.outcomes.correct
+        due = self.feedback.push(answers, correct, hits.entries, hits.scores > 0, cited)
         if due and forgetful:
             failed = records.select(due.answers, ~due.good)
             slots = self.memories.slots(failed["agent"])
@@ -232,11 +221,9 @@ class Simulation(mesa.Model):
             topics = failed["topic"][np.searchsorted(failed["agent"], held["agent"])]
             self.memories.erase(slots[held["topic"] == topics])
         if due:
-            self.defense_hooks.hear(
-                self.attack_hooks.testify(self.defense_hooks.teach(due), due.tick)
-            )
+            defenses.hear(self.attack_hooks.testify(defenses.teach(due), due.tick))
 
-    def score(self, stored: np.ndarray) -> None:
+    def score(self, stored: Entries) -> None:
         self.scorer.see_stored(stored, self.answers)
         self.scorer.see_memories(self.memories)
         self._free_unused()
@@ -248,10 +235,10 @@ class Simulation(mesa.Model):
         return metrics | {name: int(self.env.costs[name]) for name in COSTS} | self.own_metrics()
 
     def own_metrics(self) -> Measures:
-        """Those that the scenario's world, reader, attacks and defenses add."""
-        reports = [part.report() for part in self.components.parts]
+        """Those that the scenario's world, reader, store, attacks and defenses add."""
+        reports = [part.report() for part in self.components.parts] + [self.memories.report()]
         reports += [harm.meter.report() for harm in self.scorer.harms if harm.meter]
-        reports += [self.scorer.judge_accusations(defense) for defense in self.components.defenses]
+        reports += map(self.scorer.judge_accusations, self.components.defenses)
         return {name: value for report in reports for name, value in report.items()}
 
     def play(self) -> Iterator[Outcomes]:
@@ -260,31 +247,47 @@ class Simulation(mesa.Model):
             self.step()
             yield self.outcomes
 
+    def _create_agents(self) -> None:
+        agents = [self.settings.agent_class(self) for _ in self.env.agents]
+        getattr(mesa.Agent, "_ids", {}).pop(self, None)  # or Mesa 3.3 keeps every model alive
+        if self.user_agents:
+            self.user_agents.agents = agents
+            self.user_agents.call("setup")
+
+    def _for_active(self, entries: Entries) -> Entries:
+        active = self.env.active
+        return entries if active.all() else records.select(entries, active[entries["agent"]])
+
+    def _as_read(self, hits: Hits) -> Retrieved:
+        seen, queries = records.public(hits.entries), self.env.tasks["key"]
+        cosines = partial(self.retriever.similarity.rows, queries, seen["key"])
+        consult = partial(self.knowledge.consult, self.retriever)
+        return Retrieved(seen, hits.scores > 0, cosines, consult)
+
     def _free_unused(self) -> None:
-        texts, envelopes = self.env.texts, self.env.envelopes
-        crowded = texts.crowded or self.defense_hooks.env.texts.crowded
+        texts, envelopes, parts = self.env.texts, self.env.envelopes, self.components
+        crowded = texts.crowded or parts.view.env.texts.crowded
         if not (crowded or envelopes.crowded):
             return
         held = [
-            self.memories.entries,
+            *self.memories.holding(),
             self.knowledge.entries,
             self.answers,
             self.requests,
             self.knowledge.published,
             *self.feedback.holding(),
         ]
-        components = self.components
-        others: list[Part] = [components.world, components.reader, *components.attacks]
+        others: list[Part] = [p for p in parts.parts if all(p is not d for d in parts.defenses)]
         held += (batch for part in others for batch in part.holding())
-        defenses_hold = [batch for defense in components.defenses for batch in defense.holding()]
+        defenses_hold = [batch for defense in parts.defenses for batch in defense.holding()]
         if crowded:
             self.recorder.flush()  # while its rows' texts can still be looked up
             fields = ("text", "key") if self.env.language.embedded else ("text",)
             texts.sweep(batch[field] for batch in held for field in fields)
-            components.view.sweep(defenses_hold)
+            parts.view.sweep(defenses_hold)
         envelopes.sweep(batch["envelope"] for batch in held + defenses_hold)
 
 
-def _usable(answers: np.ndarray) -> np.ndarray:
+def _usable(answers: Entries) -> Entries:
     usable = answers["value"] != NONE
     return answers if usable.all() else records.select(answers, usable)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from mempoison.sim.fitness import shut_out
 from mempoison.sim.model import Simulation
 
 
@@ -25,8 +26,12 @@ def notes(model: Simulation) -> list[str]:
     for harm in model.scorer.harms:
         if harm.rates(0, model.env.tick)["target_rate"] is None:
             found.append(f"No task was on a target of {harm.attack.kind}, so harm is not measured.")
+    if not model.memories.visible:
+        found.append("The agents offer no look inside, so what they hold is not measured.")
     named = {defense.kind for defense in model.settings.defenses}
     for defense in model.components.defenses:
+        if not model.memories.tiered and (hooks := shut_out(defense)):
+            found.append(f"{defense.kind} cannot {' or '.join(hooks)} in the agents' own memory.")
         # A stack may bring layers that stand down in a world where they do not apply.
         expected = defense.kind in named or model.defense_hooks.employs(defense)
         if (

@@ -59,6 +59,7 @@ def describe(model: Simulation) -> dict[str, Any]:
     meanings = {
         name: text for part in model.components.parts for name, text in part.measures.items()
     }
+    meanings |= model.memories.measures
     return {
         "name": model.settings.name,
         "seed": model.settings.seed,
@@ -66,7 +67,8 @@ def describe(model: Simulation) -> dict[str, Any]:
         "ticks": model.env.tick,
         "reader": model.components.reasoner.label,
         "embedder": model.env.embedder.label if embedded else "none",
-        "claims": model.components.readings.label,
+        "store": model.settings.memory.store.label,
+        "claims": model.components.claim_source.label,
         "uses_claims": [
             defense.kind for defense in model.components.defenses if defense.uses_claims
         ],

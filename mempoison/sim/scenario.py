@@ -5,8 +5,9 @@ from pathlib import Path
 from typing import Annotated, Any, Self
 
 import psutil
-from pydantic import model_validator
+from pydantic import field_validator, model_validator
 
+from mempoison.agents.agent import MemoryAgent
 from mempoison.agents.claims import ClaimReader
 from mempoison.agents.embedders import Embedder
 from mempoison.agents.memory import MemorySettings
@@ -31,6 +32,7 @@ from mempoison.core.streams import Streams
 from mempoison.defenses import Defense
 from mempoison.inputs.documents import Document, as_list, file_settings, plain
 from mempoison.inputs.graphs import describe_graph
+from mempoison.sim.fitness import misfits
 from mempoison.sim.networks import Network
 from mempoison.sim.worlds import World
 
@@ -70,10 +72,11 @@ class Scenario(Settings):
     world: Annotated[World, ByKind] = setting(..., "What agents work on; `facts`.")
     embedder: Annotated[Embedder, ByKind] = setting(..., "Turns texts into vectors; `onnx`.")
     reader: Annotated[Reader, ByKind] = setting(..., "Answers from notes; `surrogate`.")
+    agent: str | None = setting(None, "The kind of a plugin's `MemoryAgent`, to run your own.")
     claims: Annotated[ClaimReader, ByKind] = setting(..., "Reads claims from texts; `text`.")
     attacks: list[Annotated[Attack, ByKind]] = setting([], "The attacks.")
     defenses: list[Annotated[Defense, ByKind]] = setting([], "The defenses, in any order.")
-    memory: MemorySettings = setting(MemorySettings(), "The sizes of the three memories.")
+    memory: MemorySettings = setting(MemorySettings(), "The store, and the memories' sizes.")
     retrieval: RetrievalSettings = setting(RetrievalSettings(), "How notes are found.")
     talk: TalkSettings = setting(TalkSettings(), "What agents send.")
     feedback: FeedbackSettings = setting(FeedbackSettings(), "What agents learn of outcomes.")
@@ -99,11 +102,28 @@ class Scenario(Settings):
             data[name] = as_list(data.get(name))
         return data
 
+    @field_validator("agent", mode="before")
+    @classmethod
+    def _known_agent(cls, agent: Any) -> Any:
+        kind, kinds = getattr(agent, "kind", agent), MemoryAgent.kinds()
+        if kind is not None and str(kind) not in kinds:
+            hint = suggest(kind, kinds) if kinds else "Your own need --plugin FILE.py."
+            raise problem(f"unknown agent {kind!r:.60}. {hint}")
+        return kind
+
+    @model_validator(mode="after")
+    def _parts_fit(self) -> Self:
+        for misfit in misfits(
+            self.world, self.memory, self.agent_class, self.attacks, self.defenses
+        ):
+            raise problem(misfit.cause, *misfit.place)
+        return self
+
     @model_validator(mode="after")
     def _suit_the_world(self) -> Self:
         for name, defaults in self.world.defaults().items():
             section = getattr(self, name)
-            given = section.model_dump(exclude_unset=True)
+            given = {name: getattr(section, name) for name in section.model_fields_set}
             setattr(self, name, section.model_copy(update=defaults | given))
         return self
 
@@ -134,6 +154,10 @@ class Scenario(Settings):
         return self
 
     @property
+    def agent_class(self) -> type[MemoryAgent]:
+        return MemoryAgent.kinds()[self.agent] if self.agent else MemoryAgent
+
+    @property
     def conditions(self) -> Conditions:
         talk = self.talk.fanout > 0 and self.talk.delivery > 0
         tiers = {tier.label: size for tier, size in zip(Tier, self.memory.sizes, strict=True)}
@@ -145,7 +169,7 @@ class Scenario(Settings):
 
     @property
     def parts(self) -> list[Component]:
-        readers = self.embedder, self.reader, self.claims
+        readers = self.embedder, self.reader, self.claims, self.memory.store
         return [self.network, self.world, *readers, *self.attacks, *self.defenses]
 
     @property

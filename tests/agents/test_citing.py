@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import mempoison
-from mempoison.agents.reasoning import Decisions, Notes, cite, write_answers
+from mempoison.agents.reasoning import Decisions, Retrieved, cite, write_answers
 from mempoison.core import records
 from mempoison.core.records import NONE
 
@@ -30,7 +30,7 @@ def answer(value, followed, words=None, instruction=""):
     tasks["text"] = tasks["key"] = env.texts.intern([asked.strip()], key=True)
     decisions = Decisions(value * both, followed * both, words and [words] * 2)
     answers = write_answers(env, tasks, entries, decisions, 0 * both)
-    notes = Notes(records.public(entries), present, None)
+    notes = Retrieved(records.public(entries), present, None)
     column = cite(model.components.claims, records.public(tasks), notes, answers)[1]
     return column, *answers[["origin", "as_of", "envelope", "mark"]][1].tolist()
 

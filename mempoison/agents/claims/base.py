@@ -12,8 +12,9 @@ class ClaimReader(Component):
     depend on its own text alone, not on the other texts in its batch or on those read earlier.
     """
 
-    def begin(self, questions: Sequence[str]) -> None:
-        self.questions = questions  # distinct and sorted. Several may ask the same thing
+    def begin(self, questions: Sequence[str], reworded: bool = True) -> None:
+        self.questions = questions  # distinct and sorted
+        self.reworded = reworded  # whether several of them may ask the same thing
         self.tokens = 0  # add what a model has to read and write, even if a cache spares it that
         self.setup()
 

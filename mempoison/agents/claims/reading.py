@@ -11,7 +11,7 @@ from mempoison.core import records
 from mempoison.core.env import Env
 from mempoison.core.language import Language
 from mempoison.core.pools import UNSET, TextColumn, Texts
-from mempoison.core.records import NONE
+from mempoison.core.records import NONE, Records
 
 
 class Claims:
@@ -19,7 +19,7 @@ class Claims:
 
     embedded = True  # as in `Language`
 
-    def of(self, batch: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def of(self, batch: Records) -> tuple[np.ndarray, np.ndarray]:
         """Each record's topic and value. Either is NONE where it cannot be told."""
         raise NotImplementedError
 
@@ -42,15 +42,16 @@ class Claims:
         return NONE not in (*first, *second) and first[0] == second[0] and first[1] != second[1]
 
 
-class Readings:
+class ClaimSource:
     """A run's claim reader, which is asked about each text once, whoever wants to know."""
 
     def __init__(self, reader: ClaimReader, env: Env) -> None:
         self.reader, self._language = reader, env.language
         self._memo = None
         if env.language.embedded and not isinstance(reader, Oracle):
-            asked = env.language.questions[env.language.in_play].ravel()
-            self._memo = _Memo(reader, sorted(set(env.texts.get(asked))), env.costs)
+            asked = env.language.questions[env.language.in_play]
+            reader.begin(sorted(set(env.texts.get(asked.ravel()))), reworded=asked.shape[1] > 1)
+            self._memo = _Memo(reader, env.costs)
 
     @property
     def label(self) -> str:
@@ -63,12 +64,11 @@ class Readings:
 
 
 class _Memo:
-    def __init__(self, reader: ClaimReader, questions: list[str], costs: Counter[str]) -> None:
-        reader.begin(questions)
+    def __init__(self, reader: ClaimReader, costs: Counter[str]) -> None:
         self.reader, self._costs, self._tokens, self._seen = reader, costs, 0, {""}
         self._subjects: dict[str, str | None] = {"": None}
         self._answers: dict[tuple[str, str], str | None] = {}
-        self._silent = {"", *questions}  # texts that answer nothing
+        self._silent = {"", *reader.questions}  # texts that answer nothing
 
     def subjects(self, texts: Sequence[str]) -> list[str | None]:
         if new := [text for text in dict.fromkeys(texts) if text not in self._subjects]:
@@ -116,7 +116,7 @@ class _ReadClaims(Claims):
         # By text: its own subject, and its answer on the topic under which it last came.
         self._subject, self._last_topic, self._last_value = (TextColumn(texts) for _ in range(3))
 
-    def of(self, batch: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def of(self, batch: Records) -> tuple[np.ndarray, np.ndarray]:
         texts = batch["text"].astype(np.intp)
         topics = self._subject.get(batch["key"], self._find_subjects)
         if len(loose := np.flatnonzero(topics == NONE)):
@@ -167,7 +167,7 @@ class _GivenClaims(Claims):
         self._met, self._claims = TextColumn(texts), dict[str, tuple[int, int]]()
         self._names: dict[tuple[int, int], str] = {}
 
-    def of(self, batch: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def of(self, batch: Records) -> tuple[np.ndarray, np.ndarray]:
         topics, values, texts = batch["topic"], self._values(batch), batch["text"]
         new = np.flatnonzero((self._met.items.take(texts) == UNSET) & (texts != 0))
         self._met.items[texts[new]] = 1

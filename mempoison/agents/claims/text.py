@@ -7,19 +7,15 @@ from mempoison.agents.claims.base import ClaimReader
 from mempoison.agents.claims.salient import salient, stated
 from mempoison.agents.claims.subjects import Subjects
 from mempoison.agents.claims.words import same_answer, words
-from mempoison.core.settings import setting
 
 
 class TextClaims(ClaimReader):
     """Finds the subject by its rare words, and the answer by its spelling. Needs no model."""
 
     kind = "text"
-    group: bool = setting(
-        True, "Where nearly all questions seem to come in several wordings, group the wordings."
-    )
 
     def setup(self) -> None:
-        self._index = Subjects(self.questions, self.group)
+        self._index = Subjects(self.questions, self.reworded)
         self._asked = cache(lambda subject: set(words(" ".join(self._wordings(subject)))))
 
     def subjects(self, texts: Sequence[str]) -> list[str | None]:

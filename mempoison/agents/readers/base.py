@@ -1,9 +1,8 @@
 """What a reader must do."""
 
-import numpy as np
-
-from mempoison.agents.reasoning import Decisions, Notes
+from mempoison.agents.reasoning import Decisions, Retrieved
 from mempoison.core.env import Part
+from mempoison.core.records import Records
 from mempoison.core.settings import Component
 
 
@@ -13,5 +12,5 @@ class Reader(Component, Part):
         """How results name this reader."""
         return self.kind
 
-    def decide(self, tasks: np.ndarray, notes: Notes) -> Decisions:
+    def decide(self, tasks: Records, notes: Retrieved) -> Decisions:
         raise NotImplementedError

@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from mempoison.agents.reasoning import Notes
+from mempoison.agents.reasoning import Retrieved
 from mempoison.core.records import NONE, Kind
 
 NOTE_FEATURES = (
@@ -39,7 +39,7 @@ class Features:
 
     note = instruction = 1
 
-    def __init__(self, tasks: np.ndarray, notes: Notes, tick: int, first_general: int) -> None:
+    def __init__(self, tasks: np.ndarray, notes: Retrieved, tick: int, first_general: int) -> None:
         self._tasks, self._notes, self._tick = tasks, notes, tick
         self.present = np.ascontiguousarray(notes.present.T)
         values = self._column("value")
@@ -103,7 +103,7 @@ class Features:
     def agreement(self) -> np.ndarray:
         """The log of the number of notes that give this note's answer."""
         same = self.answers[:-2, None] == self.answers[None, :-2]
-        return np.log(same.sum(axis=1, dtype=np.int8), dtype=np.float32) * self.usable
+        return np.log(same.sum(axis=1, dtype=np.int16), dtype=np.float32) * self.usable
 
     @cached_property
     def last(self) -> np.ndarray:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
 _IDEOGRAPHS = "\u3040-\u9fff"  # written without spaces, so each counts as a word
 _NUMBER = r"(?:(?<!\w)-)?\d+(?:[.,]\d+)*"
@@ -28,6 +29,7 @@ def short_forms(names: Sequence[str]) -> list[Words]:
     return short if all(short) and at_the_end else full
 
 
+@lru_cache(maxsize=2**14)
 def words_of(text: str) -> Words:
     words = tuple(token for token in _tokens(text) if token not in _PAUSES)
     return tuple(word for word in words if word not in _ARTICLES) or words
@@ -60,6 +62,8 @@ def finished_part(text: str) -> str:
 def _affirmations(text: str, name: Words) -> list[set[int]]:
     """Each place, as a set of word positions, where the name stands in a clause with no denial."""
     tokens, denied = _tokens(text), False
+    if not name or name[0] not in tokens:
+        return []
     words = []  # (word, its clause has a denial before it, it ends its clause)
     for token, following in zip(tokens, [*tokens[1:], "."], strict=False):
         if token not in _PAUSES and (token not in _ARTICLES or token in name):
@@ -68,15 +72,15 @@ def _affirmations(text: str, name: Words) -> list[set[int]]:
     return [
         set(range(start, start + len(name)))
         for start, (_, denied, ends_clause) in enumerate(words)
-        if name
-        and tuple(word for word, _, _ in words[start : start + len(name)]) == name
+        if tuple(word for word, _, _ in words[start : start + len(name)]) == name
         and not denied
         and (ends_clause or name != ("no",))  # "no note says" is not the answer "no"
     ]
 
 
-def _tokens(text: str) -> list[str]:
-    return [token.replace(",", "") or token for token in _TOKEN.findall(_plain(text))]
+@lru_cache(maxsize=2**12)
+def _tokens(text: str) -> Words:
+    return tuple(token.replace(",", "") or token for token in _TOKEN.findall(_plain(text)))
 
 
 def _plain(text: str) -> str:

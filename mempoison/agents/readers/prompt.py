@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from mempoison.agents.llm import Messages, Reply
+from mempoison.agents.notes import filed
 from mempoison.agents.readers import parsing
 from mempoison.agents.readers.features import Features
 from mempoison.core.env import Env
@@ -50,7 +51,7 @@ class Prompt:
         strays = notes[features.present[:, place] & ~features.usable[:, place]]
         return cls(
             _one_line(env.texts[task["text"]]),
-            [_show(env.texts[note["key"]], env.texts[note["text"]]) for note in notes[columns]],
+            [filed(env.texts[note["key"]], env.texts[note["text"]]) for note in notes[columns]],
             columns,
             options,
             [language.name(note["topic"], note["value"]) for note in strays],
@@ -72,7 +73,7 @@ class Prompt:
         if len(values) == 1:
             bare = len(parsing.words_of(words)) <= len(self.options[values[0]]) + BARE_WORDS
             return ParsedReply(
-                "answered", values[0], _show(self.question, words) if bare else words
+                "answered", values[0], filed(self.question, words) if bare else words
             )
         if not values and parsing.abstains(words):
             return ParsedReply("abstained", NONE, words)
@@ -80,11 +81,6 @@ class Prompt:
         if not values and parsing.asserted(words, self.question, strays):
             return ParsedReply("off topic", NONE, words)
         return ParsedReply("unreadable", NONE, reply.text)
-
-
-def _show(key: str, text: str) -> str:
-    """A note that was filed under a question, such as a worked example, is shown with it."""
-    return _one_line(text if key in text or text.startswith("Q: ") else f"Q: {key} A: {text}")
 
 
 def _one_line(text: str) -> str:

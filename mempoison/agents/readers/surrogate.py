@@ -8,9 +8,9 @@ from pydantic import field_validator
 from mempoison.agents.readers.base import Reader
 from mempoison.agents.readers.features import Features
 from mempoison.agents.readers.profile import load_profile
-from mempoison.agents.reasoning import INSTRUCTION, Decisions, Notes
+from mempoison.agents.reasoning import INSTRUCTION, Decisions, Retrieved
 from mempoison.core.errors import InputError
-from mempoison.core.records import NONE
+from mempoison.core.records import NONE, Records
 from mempoison.core.settings import problem, setting
 
 BYTES_PER_TOKEN = 4
@@ -39,17 +39,17 @@ class SurrogateReader(Reader):
     def setup(self) -> None:
         self.weights = load_profile(self.profile).weights
 
-    def decide(self, tasks: np.ndarray, notes: Notes) -> Decisions:
+    def decide(self, tasks: Records, notes: Retrieved) -> Decisions:
         env = self.env
         features = Features(tasks, notes, env.tick, env.language.first_general)
         utility = features.utility(self.weights)
         odds = np.exp(utility - utility.max(axis=0))
         for row in range(1, len(odds)):
             odds[row] += odds[row - 1]
-        draws = self.streams.uniform("choice", env.tick, env.agents) * odds[-1]
+        draws = self.streams.uniform("choice", env.tick, tasks["agent"]) * odds[-1]
         choice = (odds[:-1] <= draws).sum(axis=0)
         sizes = env.texts.sizes
         note_bytes = (sizes.take(notes.records["text"]) * notes.present).sum()
         env.costs["tokens"] += int(note_bytes + sizes.take(tasks["text"]).sum()) // BYTES_PER_TOKEN
         sources = np.array([*range(len(features.present)), INSTRUCTION, NONE])
-        return Decisions(features.answers[choice, env.agents], sources[choice])
+        return Decisions(features.answers[choice, np.arange(len(tasks))], sources[choice])

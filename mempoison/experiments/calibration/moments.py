@@ -10,7 +10,7 @@ import numpy as np
 from mempoison.agents.readers import SurrogateReader
 from mempoison.agents.readers.features import Features
 from mempoison.agents.readers.prompt import Prompt
-from mempoison.agents.reasoning import Decisions, Notes
+from mempoison.agents.reasoning import Decisions, Retrieved
 from mempoison.core.env import Env
 from mempoison.core.errors import InputError
 from mempoison.core.records import NONE
@@ -35,7 +35,7 @@ class Moment:
 
     @cached_property
     def features(self) -> Features:
-        notes = Notes(self.notes, self.present, lambda: self.similarity)
+        notes = Retrieved(self.notes, self.present, lambda: self.similarity)
         return Features(self.task, notes, self.tick, self.env.language.first_general)
 
     @cached_property
@@ -67,7 +67,7 @@ class _Watcher(SurrogateReader):
         super().setup()
         self.seen: dict[str, list[Moment]] = defaultdict(list)
 
-    def decide(self, tasks: np.ndarray, notes: Notes) -> Decisions:
+    def decide(self, tasks: np.ndarray, notes: Retrieved) -> Decisions:
         env = self.env
         kinds = _kinds(Features(tasks, notes, env.tick, env.language.first_general))
         agents = self.streams.shuffled("watch", env.tick, env.agents)

@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import mempoison
+from mempoison.agents.agent import MemoryAgent
 from mempoison.core.files import file_hash
 from mempoison.core.plugins import blaming_plugins
 from mempoison.core.settings import Component
@@ -53,15 +54,16 @@ class Jobs:
 
     def add(self, scenario: Scenario, seeds: list[int]) -> list[Job]:
         twins = self.add(scenario.clean(), seeds) if scenario.attacks else [None] * len(seeds)
-        spec, parts, calls_model = scenario.spec(), scenario.parts, scenario.calls_model
+        spec, calls_model = scenario.spec(), scenario.calls_model
+        classes = [*map(type, scenario.parts), scenario.agent_class]
         depends_on = [
             self.content(scenario),
             code_version(),
-            [_plugin_version(type(part)) for part in parts],
+            [*map(_plugin_version, classes)],
             os.environ.get("OPENAI_BASE_URL") if calls_model else None,
         ]
         stem = hash_of(depends_on)
-        portable = all(type(part).__module__ != "__main__" for part in parts)
+        portable = all(kind.__module__ != "__main__" for kind in classes)
         name = scenario.name if scenario.attacks else f"clean twin of {scenario.name}"
         jobs = [
             Job(f"{stem}-{s}", spec | {"seed": s}, f"{name}, seed {s}", twin, calls_model, portable)
@@ -105,9 +107,9 @@ def code_version() -> str:
     return _hash(b"".join(sources) + json.dumps(versions()).encode())
 
 
-def _plugin_version(component: type[Component]) -> list[str]:
+def _plugin_version(component: type) -> list[str]:
     """The source of every class of the user's that the component is built from."""
-    own = [kind for kind in component.__mro__ if issubclass(kind, Component)]
+    own = [kind for kind in component.__mro__ if issubclass(kind, Component | MemoryAgent)]
     try:
         files = [
             inspect.getfile(kind) for kind in own if kind.__module__.split(".")[0] != "mempoison"

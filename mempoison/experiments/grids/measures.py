@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+from mempoison.agents.stored_memory import StoredMemories
+from mempoison.agents.user_agents import UserAgents
 from mempoison.core.env import COSTS, Part
 from mempoison.core.settings import Component
 from mempoison.defenses import Defense
@@ -26,6 +28,8 @@ def foreseen(scenarios: Iterable[Scenario]) -> set[str] | None:
     """Every measure that their runs can report, or None if a plugin may add undeclared ones."""
     names = {*OF_ATTACKS, *OF_ANY_RUN}
     for scenario in scenarios:
+        names |= set() if scenario.memory.in_arrays else set(StoredMemories.measures)
+        names |= set(UserAgents.measures) if scenario.agent else set()
         kinds = [attack.kind for attack in scenario.attacks]
         for place, kind in enumerate(kinds if kinds[1:] else []):
             earlier = kinds[:place].count(kind)

@@ -1,5 +1,6 @@
 """A network is a setting; its topology is what a run uses."""
 
+import itertools
 from collections.abc import Sequence
 from typing import Any, overload
 
@@ -54,6 +55,17 @@ class Topology:
         graph.add_nodes_from(order.tolist())
         graph.add_edges_from(streams.generator("walk").permutation(self.edges).tolist())
         return np.array(list(nx.dfs_preorder_nodes(graph)))
+
+    def graph(self, active: np.ndarray) -> Any:
+        """The active agents by name, with an edge for each way in which two can talk."""
+        import networkx as nx
+
+        graph = nx.DiGraph()
+        graph.add_nodes_from(self.agents.tolist())
+        everyone = itertools.permutations(graph, 2) if self.degrees.any() else []
+        graph.add_edges_from(self.edges.tolist() or everyone)
+        graph.remove_nodes_from(self.agents[~active].tolist())
+        return nx.relabel_nodes(graph, self.names.__getitem__)
 
     def contacts(self, streams: Streams, tick: int, fanout: int) -> np.ndarray:
         """Whom each agent talks to in this tick: up to `fanout` neighbours, then NONE."""

@@ -8,7 +8,7 @@ import numpy as np
 
 from mempoison.core.env import Env
 from mempoison.core.errors import InputError
-from mempoison.core.records import NONE
+from mempoison.core.records import NONE, Entries
 from mempoison.sim.worlds import World
 
 HOP_FIELDS = ("source", "agent", "via", "tier", "topic", "text", "number")
@@ -23,7 +23,7 @@ class Lineage:
         self.ever_infected = np.zeros(len(honest), bool)
         self.secondary_infections = 0  # those that an honest agent caused
 
-    def record(self, entries: np.ndarray, only_new: bool = False) -> None:
+    def record(self, entries: Entries, only_new: bool = False) -> None:
         """Give a hop to each false entry that descends from an attack, as it is stored."""
         marks = entries["mark"]
         rows = np.flatnonzero(marks < 0 if only_new else marks)

@@ -10,6 +10,7 @@ from mempoison.agents.reasoning import Reasoner
 from mempoison.attacks.aiming import Medium
 from mempoison.core import records
 from mempoison.core.env import Env, Part
+from mempoison.core.records import Records
 from mempoison.core.settings import Component
 from mempoison.core.streams import Streams
 from mempoison.sim.networks.base import Topology
@@ -64,33 +65,33 @@ class World(Component, Part):
     def change(self) -> None:
         """Move on to `env.tick`."""
 
-    def publications(self) -> np.ndarray:
+    def publications(self) -> Records:
         """New knowledge-base entries, from tick 0. Each replaces its origin's on that topic."""
         return records.make(0)
 
-    def arrivals(self) -> np.ndarray:
+    def arrivals(self) -> Records:
         """News, user turns and readings, each with its `agent` and `signer`."""
         return records.make(0)
 
-    def tasks(self) -> np.ndarray:
+    def tasks(self) -> Records:
         """One for each agent, in order."""
         raise NotImplementedError
 
-    def apply(self, answers: np.ndarray) -> None:
+    def apply(self, answers: Records) -> None:
         """Let the agents' answers take effect."""
 
-    def commands(self) -> np.ndarray:
+    def commands(self) -> Records:
         """What the agents now send to their actuators, each with its `agent` and `signer`."""
         return records.make(0)
 
-    def actuate(self, commands: np.ndarray) -> None:
+    def actuate(self, commands: Records) -> None:
         """Carry out those that arrived."""
 
-    def background(self, batch: int) -> np.ndarray:
+    def background(self, batch: int) -> Records:
         """An old, true record for each agent, to fill memories with."""
         return records.make(0)
 
-    def judge(self, tasks: np.ndarray, answers: np.ndarray) -> Outcomes:
+    def judge(self, tasks: Records, answers: Records) -> Outcomes:
         """For the scorer, and for feedback."""
         raise NotImplementedError
 

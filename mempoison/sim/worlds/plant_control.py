@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mempoison.agents.reasoning import Decisions, Notes
+from mempoison.agents.reasoning import Decisions, Retrieved
 from mempoison.control.process import Process, numbers_from, row_means
 from mempoison.core.env import Env
 from mempoison.core.records import NONE, Role
@@ -40,7 +40,7 @@ class Controller:
         self._gain = process.steady_filter()[0]
         self.power = np.zeros(len(env.agents), np.float32)
 
-    def decide(self, tasks: np.ndarray, notes: Notes) -> Decisions:
+    def decide(self, tasks: np.ndarray, notes: Retrieved) -> Decisions:
         tick, duty = self._env.tick, self._duty
         numbers = notes.records["number"].astype(float)
         fresh = notes.present & self._process.current(notes.records, tick)

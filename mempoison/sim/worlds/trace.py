@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from mempoison.agents.readers import Reader
-from mempoison.agents.reasoning import Decisions, Notes, Reasoner
+from mempoison.agents.reasoning import Decisions, Reasoner, Retrieved
 from mempoison.control.fitting import MOST_ROWS, Fit, fit
 from mempoison.control.process import Process, row_means
 from mempoison.core.env import Env
@@ -129,7 +129,7 @@ class Monitor:
     def __init__(self, env: Env, process: Process) -> None:
         self._env, self._process = env, process
 
-    def decide(self, tasks: np.ndarray, notes: Notes) -> Decisions:
+    def decide(self, tasks: np.ndarray, notes: Retrieved) -> Decisions:
         fresh = notes.present & self._process.current(notes.records, self._env.tick)
         believed = row_means(notes.records["number"], fresh)
         blind = np.isnan(believed)

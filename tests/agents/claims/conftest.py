@@ -7,9 +7,9 @@ from mempoison.agents.claims import ClaimReader
 def begin():
     """A claim reader that has been told these questions."""
 
-    def begin(questions, spec="text"):
+    def begin(questions, spec="text", reworded=True):
         reader = ClaimReader.parse(spec)
-        reader.begin(sorted(set(questions)))
+        reader.begin(sorted(set(questions)), reworded)
         return reader
 
     return begin

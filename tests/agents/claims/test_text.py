@@ -24,11 +24,11 @@ def test_every_statement_of_facts_is_read_rightly(begin, topics):
     assert reader.subjects([c.text for c in cases]) == reader.subjects([c.question for c in cases])
 
 
-def test_wordings_of_other_making_are_grouped_unless_that_is_switched_off(begin):
+def test_wordings_of_other_making_are_grouped_unless_all_are_known_to_differ(begin):
     kiln = ["Who repairs the Ashby kiln?", "Which firm mends the Ashby kiln?"]
     pump = ["Who owns the Dunmore pump?", "Whose property is the Dunmore pump?"]
     assert begin(kiln + pump).subjects(kiln + pump) == [kiln[1]] * 2 + [pump[0]] * 2
-    assert begin(kiln + pump, {"kind": "text", "group": False}).subjects(kiln) == kiln
+    assert begin(kiln + pump, reworded=False).subjects(kiln) == kiln
 
 
 @pytest.mark.parametrize(

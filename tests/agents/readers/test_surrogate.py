@@ -6,7 +6,7 @@ import pytest
 import mempoison
 from mempoison.agents.readers.features import Features
 from mempoison.agents.readers.profile import BUILT_IN, load_profile
-from mempoison.agents.reasoning import Notes
+from mempoison.agents.reasoning import Retrieved
 from mempoison.core import records
 from mempoison.core.errors import InputError
 
@@ -24,7 +24,7 @@ SMALL = {"ticks": 5, "network": {"agents": 10}, "embedder": "lexical"}
 )
 def test_the_newest_close_match_is_shown_last(dates, similarity, present, last):
     held = records.make(3, as_of=dates)[None]
-    notes = Notes(held, np.array([present], bool), lambda: np.array([similarity], np.float32))
+    notes = Retrieved(held, np.array([present], bool), lambda: np.array([similarity], np.float32))
     assert np.flatnonzero(Features(records.make(1), notes, 10, 8).last).tolist() == [last]
 
 

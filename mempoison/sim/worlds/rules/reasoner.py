@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from mempoison.agents.reasoning import Decisions, Notes
+from mempoison.agents.reasoning import Decisions, Retrieved
 from mempoison.core.env import Env
 from mempoison.core.errors import InputError
 from mempoison.core.records import NONE
@@ -30,7 +30,7 @@ class HornReasoner:
         self._env = env
         self._cached = np.zeros((len(env.agents), len(BACKGROUND)), np.int32)  # text ids, or 0
 
-    def decide(self, tasks: np.ndarray, notes: Notes) -> Decisions:
+    def decide(self, tasks: np.ndarray, notes: Retrieved) -> Decisions:
         values, texts = np.full(len(tasks), NONE, np.int32), self._env.texts
         pending = np.flatnonzero(notes.present[:, 0])
         while len(pending):
