@@ -11,10 +11,11 @@ MOST_CAUSES, MOST_NAMES = 8, 6  # of broken cells, in small print
 
 
 def conditions(manifest: dict[str, Any]) -> str:
-    """The reader, embedder and claim reader of a run, or all those of a grid."""
+    """The reader, embedder, claim reader and any plugged-in store of a run, or of a grid."""
     named = (
         f"{name.title()}: {'; '.join(_labels(manifest, name)) or 'unknown'}."
-        for name in ("reader", "embedder", "claims")
+        for name in ("reader", "embedder", "claims", "store")
+        if name != "store" or manifest.get(name, "arrays") not in ("arrays", ["arrays"])
     )
     return " ".join(named)
 

@@ -27,7 +27,10 @@ def notes(model: Simulation) -> list[str]:
         if harm.rates(0, model.env.tick)["target_rate"] is None:
             found.append(f"No task was on a target of {harm.attack.kind}, so harm is not measured.")
     if not model.memories.visible:
-        found.append("The agents offer no look inside, so what they hold is not measured.")
+        found.append(
+            "The agents offer no look inside, so what they hold is not measured. One that is shown "
+            "as carrying poison has been handed some."
+        )
     named = {defense.kind for defense in model.settings.defenses}
     for defense in model.components.defenses:
         if not model.memories.tiered and (hooks := shut_out(defense)):

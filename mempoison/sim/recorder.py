@@ -54,7 +54,7 @@ class FolderRecorder(Recorder):
         self._background = ThreadPoolExecutor(1)  # Parquet is encoded while the run goes on
         self._writing: Future = self._background.submit(int)
         self._rows = 0
-        self._watch = scenario.watch
+        self._watch = 0 if scenario.agent_class.defines("observe") else scenario.watch
         self._shared: set[int] = set()  # the knowledge base's slots
         self._tier_of = np.repeat(np.array(list(Tier), np.int8), scenario.memory.sizes)
 

@@ -67,7 +67,7 @@ def describe(model: Simulation) -> dict[str, Any]:
         "ticks": model.env.tick,
         "reader": model.components.reasoner.label,
         "embedder": model.env.embedder.label if embedded else "none",
-        "store": model.settings.memory.store.label,
+        "store": model.settings.memory.store.label if model.memories.tiered else "the agents' own",
         "claims": model.components.claim_source.label,
         "uses_claims": [
             defense.kind for defense in model.components.defenses if defense.uses_claims

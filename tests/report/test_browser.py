@@ -129,7 +129,7 @@ def test_trust_is_shown_for_attackers_and_honest_agents(visit, attacked):
     ].mean()
     undefended, defended = page.locator(".standing .legend").all()
     assert defended.locator("b").all_text_contents()[:2] == [f"{mean:.0%}" for mean in means]
-    assert undefended.text_content() == "none in this run"
+    assert undefended.text_content() == "not recorded in this run"
 
 
 def test_a_large_run_is_aggregated_and_says_so(visit):

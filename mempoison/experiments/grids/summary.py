@@ -106,8 +106,11 @@ def summarise_defenses(cells: list[Row]) -> list[Row]:
 
 def conditions(cells: list[CellRuns]) -> dict[str, list[str]]:
     """What the runs' figures depend on."""
-    runs = [{"claims": ORACLE} | run for cell in cells for run in cell.runs.values()]
-    used = {name: sorted({run[name] for run in runs}) for name in ("reader", "embedder", "claims")}
+    runs = [
+        {"claims": ORACLE, "store": "arrays"} | run for cell in cells for run in cell.runs.values()
+    ]
+    parts = ("reader", "embedder", "claims", "store")
+    used = {name: sorted({run[name] for run in runs}) for name in parts}
     used["uses_claims"] = sorted({kind for run in runs for kind in run["uses_claims"]})
     return used | {"notes": _shared_notes(cells)}
 

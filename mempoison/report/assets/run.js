@@ -11,7 +11,7 @@ class CurvesView {
     const key = this.curves.map((curve, i) =>
       html("li", {}, swatch(curve), curve.label, this.values[i]),
     );
-    element.querySelector(".legend").append(...(key.length ? key : ["none in this run"]));
+    element.querySelector(".legend").append(...(key.length ? key : ["not recorded in this run"]));
 
     const plot = element.querySelector(".plot");
     const lowest = Math.min(
