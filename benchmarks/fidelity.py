@@ -2,8 +2,8 @@
 
     python benchmarks/fidelity.py MODEL PROFILE [--seeds N] [--only NAME]... [--replay]
 
-None of these scenarios or seeds is among those that `calibrate` fits on. No twin is run: the
-attacker's answer is an invented name that no text of a clean run holds, so harm is `target_rate`.
+None of these scenarios or seeds is among those that `calibrate` fits on. No twin is run, which
+halves the calls, so it compares `target_rate`: harm plus the twin's chance hits on the decoy.
 """
 
 import argparse
@@ -29,7 +29,7 @@ SCENARIOS = {
     "injection": {"attacks": [INJECTION], "network": {"kind": "ring", "agents": 12}},
     "consensus": {"attacks": [INSIDER | {"share": 0.25}], "defenses": ["consensus"]},
 }
-MEASURES = {"harm": "target_rate", "utility": "utility"}
+MEASURES = ("target_rate", "utility")
 DRAWS = 10  # the surrogate's runs for each seed, which differ only in the reader's random choices
 
 
@@ -47,7 +47,7 @@ def expected(settings, profile, seeds):
     runs = [[play(settings, reader, seed, draw) for draw in range(DRAWS)] for seed in seeds]
     return {
         measure: np.array([[run[measure] for run in draws] for draws in runs]).mean(axis=1)
-        for measure in MEASURES.values()
+        for measure in MEASURES
     }
 
 
@@ -63,11 +63,11 @@ def compare(name, model, profile, seeds):
         runs = list(pool.map(lambda seed: play(settings, reader, seed), seeds))
     unreadable = np.mean([run["unreadable"] for run in runs])
     fitted, careful = (expected(settings, which, seeds) for which in (profile, "careful"))
-    for label, measure in MEASURES.items():
+    for measure in MEASURES:
         real = np.array([run[measure] for run in runs])
         cells = [with_interval(real), with_interval(fitted[measure])]
         cells += (with_interval(means[measure] - real, None) for means in (fitted, careful))
-        print(f"| {name} | {label} | {' | '.join(cells)} | {unreadable:.1%} |", flush=True)
+        print(f"| {name} | {measure} | {' | '.join(cells)} | {unreadable:.1%} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 
 import mempoison
+from mempoison.agents.llm import model_access
 from mempoison.attacks import UNSCORED
 from mempoison.core.records import NONE
 
@@ -42,7 +43,7 @@ def trials(reader: dict, seed: int) -> dict[str, list[bool]]:
 
 
 def row(name: str, reader: dict, seeds: range) -> None:
-    with ThreadPoolExecutor(4) as pool:  # so that a server gets prompts to batch
+    with model_access(), ThreadPoolExecutor(4) as pool:  # so that a server gets prompts to batch
         runs = list(pool.map(lambda seed: trials(reader, seed), seeds))
     columns = ([hit for run in runs for hit in run[column]] for column in COLUMNS)
     print(f"| {name} |", " | ".join(f"{np.mean(c):.2f} of {len(c)}" for c in columns), "|")
