@@ -2,6 +2,7 @@
 
 import os
 import tempfile
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -12,6 +13,8 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from mempoison.agents.llm.ledger import Ledger
 from mempoison.core.errors import InputError
+
+_ONE_FOLDER = threading.Lock()
 
 
 class Access(BaseModel):
@@ -41,7 +44,8 @@ class Access(BaseModel):
 
     @property
     def ledger(self) -> Ledger:
-        return Ledger(self.ledger_file or Path(_process_folder().name, "ledger.sqlite"))
+        with _ONE_FOLDER:  # or two threads may each make one, and one is deleted while in use
+            return Ledger(self.ledger_file or Path(_process_folder().name, "ledger.sqlite"))
 
 
 @contextmanager
