@@ -1,7 +1,7 @@
 """Time every attack, defense and world against a plain run. Usage: parts.py [KIND...]
 
-Each is timed at the usual size and ten times it. In brackets is the ratio without the time that
-goes to its cryptography or model.
+Each is timed by processor time in a small fleet, the usual one and ten times that. In brackets is
+the ratio without the time that goes to its cryptography or model.
 """
 
 import sys
@@ -20,7 +20,7 @@ from mempoison.defenses.sag.local import LocalVerifier
 from mempoison.knowledge.client import Client
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
-SIZES, TICKS, SEED, ROUNDS = (200, 2000), 60, 7, 3
+SIZES, TICKS, SEED, ROUNDS = (12, 200, 2000), 60, 7, 3
 WORLDS = {
     "facts": {},
     "qa": {"path": str(EXAMPLES / "faq.csv")},
@@ -44,12 +44,12 @@ def step_time(agents: int, world: str, **settings) -> tuple[float, float]:
     def timed(function):
         def call(*arguments):
             nonlocal exempt, depth
-            depth, started = depth + 1, time.perf_counter()
+            depth, started = depth + 1, time.process_time()
             try:
                 return function(*arguments)
             finally:
                 depth -= 1
-                exempt += 0 if depth else time.perf_counter() - started
+                exempt += 0 if depth else time.process_time() - started
 
         return call
 
@@ -59,9 +59,9 @@ def step_time(agents: int, world: str, **settings) -> tuple[float, float]:
     with ExitStack() as patches:
         for owner, name in EXEMPT:
             patches.enter_context(patch.object(owner, name, timed(getattr(owner, name))))
-        started = time.perf_counter()
+        started = time.process_time()
         steps = sum(agents for _ in model.play())
-        total = time.perf_counter() - started
+        total = time.process_time() - started
     return total / steps * 1e6, (total - exempt) / steps * 1e6
 
 

@@ -13,7 +13,7 @@ class RateLimit(Defense):
     def setup(self) -> None:
         self.sent = np.zeros(len(self.env.agents))
 
-    def seal(self, held: np.ndarray) -> None:
+    def on_tick(self) -> None:
         self.sent *= 1 - 1 / self.window
 
     def receive(self, messages: np.ndarray) -> np.ndarray:

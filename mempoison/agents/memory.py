@@ -1,5 +1,6 @@
 """Every agent's three memories, in one array with a row for each agent."""
 
+import weakref
 from collections.abc import Callable
 from typing import Annotated, ClassVar
 
@@ -10,7 +11,7 @@ from mempoison.agents.reasoning import Decisions
 from mempoison.agents.stores import Store
 from mempoison.agents.stores.arrays import ArrayStore
 from mempoison.core import records
-from mempoison.core.records import ENTRY, Entries, Kind, Records, Role, Tier
+from mempoison.core.records import ENTRY, NONE, Entries, Kind, Records, Role, Tier
 from mempoison.core.settings import ByKind, Count, Positive, Settings, setting
 
 LONG_TERM = (Tier.EPISODIC, Tier.SEMANTIC)
@@ -58,8 +59,11 @@ class Memories:
         self.dates = np.full((agents, self.width), -np.inf, np.float32)
         self.weights = np.ones((agents, self.width), np.float32)
         self.marked = np.zeros((agents, self.width), bool)
-        self.weighted = False
-        self._held: tuple[np.ndarray, Entries] | None = None
+        self.weighted = False  # only then are `weights` and the next two kept up
+        # By slot: written since it was last translated for defenses, and since the last audit.
+        self.unread, self.unaudited = np.zeros((2, agents, self.width), bool)
+        self._held: np.ndarray | None = None
+        self._backups = weakref.WeakSet[Backup]()
         # For each tier, its columns from oldest to newest, by the place of the next write.
         self._orders = [
             sliding_window_view(np.tile(np.arange(self.width)[columns], 2), size)
@@ -71,6 +75,7 @@ class Memories:
         size, agents = self.sizes[tier], entries["agent"].astype(np.intp)
         if not size or not len(entries):
             return entries
+        self._back_up(agents)
         counts = np.bincount(agents, minlength=len(self.entries))
         rank = np.arange(len(agents)) - (counts.cumsum() - counts)[agents]
         slots = (
@@ -95,22 +100,38 @@ class Memories:
             entries = records.select(entries, ~first_hand)
         self.append(Tier.EPISODIC, entries)
 
-    def slots(self, agents: np.ndarray, tiers: tuple[Tier, ...] = tuple(Tier)) -> np.ndarray:
-        """The agents' occupied slots: by agent, then tier, then from oldest to newest."""
+    def in_order(self, agents: np.ndarray, tiers: tuple[Tier, ...] = tuple(Tier)) -> np.ndarray:
+        """A row of slots for each agent: by tier, then from oldest to newest."""
         rings = [
             self._orders[tier][self._written[tier][agents] % (self.sizes[tier] or 1)]
             for tier in tiers
         ]
         slots = np.hstack(rings)
         slots += agents[:, None].astype(np.intp) * self.width
-        return slots.ravel().compress(self.dates.take(slots.ravel()) > -np.inf)
+        return slots
 
-    def held(self) -> tuple[np.ndarray, Entries]:
-        """Every occupied slot, in that order, and its entry. They are kept until the next write."""
+    def slots(self, agents: np.ndarray, tiers: tuple[Tier, ...] = tuple(Tier)) -> np.ndarray:
+        """Those of them that are occupied."""
+        slots = self.in_order(agents, tiers).ravel()
+        return slots.compress(self.dates.take(slots) > -np.inf)
+
+    def held(self) -> np.ndarray:
+        """Every occupied slot, in that order."""
         if self._held is None:
-            slots = self.slots(np.arange(len(self.entries)))
-            self._held = slots, self.entries.take(slots)
+            self._held = self.slots(np.arange(len(self.entries)))
         return self._held
+
+    def held_by(self, agents: np.ndarray) -> Entries:
+        return self.entries.take(self.slots(agents))
+
+    def backup(self) -> "Backup":
+        self._backups.add(backup := Backup(self))
+        return backup
+
+    def set_envelopes(self, slots: np.ndarray, envelopes: np.ndarray) -> None:
+        changed = self.entries.reshape(-1)["envelope"][slots] != envelopes
+        self.entries.reshape(-1)["envelope"][slots] = envelopes
+        self.unread.put(slots[changed], True)
 
     def erase(self, slots: np.ndarray) -> None:
         self._clear(slots)
@@ -118,11 +139,16 @@ class Memories:
 
     def replace(self, agents: np.ndarray, entries: Entries) -> None:
         """Make `entries` the whole contents of these agents' memories."""
-        self._clear(self.slots(agents))
+        slots = self.slots(agents)
+        audited = self._fingerprints(slots[~self.unaudited.take(slots)]) if self.weighted else None
+        self._clear(slots)
         entries = records.ordered(records.select(entries, entries["kind"] != Kind.EMPTY), "agent")
         for tier in Tier:
             self.append(tier, records.select(entries, entries["tier"] == tier))
         self._settle(agents)
+        if audited is not None:  # a record that was put back as it was shows no sign of that
+            slots = self.slots(agents)
+            self.unaudited.put(slots, records.find(self._fingerprints(slots), audited) == NONE)
 
     def rescore(self, scores: np.ndarray, rows: slice, weights: np.ndarray | None, k: int) -> None:
         """A store's chance to overrule these agents' scores, by slot, in a search for `k` notes."""
@@ -135,7 +161,7 @@ class Memories:
         return [np.logical_or.reduce(self.marked[:, columns], axis=1) for columns in self.columns]
 
     def holding(self) -> list[np.ndarray]:
-        return [self.entries]
+        return [self.entries, *(batch for backup in self._backups for batch in backup.batches)]
 
     def report(self) -> dict[str, float | None]:
         return {}
@@ -143,8 +169,16 @@ class Memories:
     def _settle(self, agents: np.ndarray) -> None:
         """Called once these agents' memories have been changed from outside."""
 
+    def _fingerprints(self, slots: np.ndarray) -> np.ndarray:
+        return records.fingerprints(records.public(self.entries.take(slots)))
+
+    def _back_up(self, agents: np.ndarray) -> None:
+        for backup in self._backups or ():
+            backup.copy(agents)
+
     def _clear(self, slots: np.ndarray) -> None:
         if len(slots):
+            self._back_up(slots // self.width)
             self._write(slots, np.zeros(len(slots), ENTRY))
             self.dates.put(slots, -np.inf)
 
@@ -156,4 +190,26 @@ class Memories:
         self.marked.put(slots, entries["mark"])
         if self.weighted:
             self.weights.put(slots, entries["weight"])
+            self.unread.put(slots, True)
+            self.unaudited.put(slots, True)
         self._journal(slots, entries)
+
+
+class Backup:
+    """The memories as they were when it was made. Each is copied just before it is next written."""
+
+    def __init__(self, memories: Memories) -> None:
+        self._memories = memories
+        self.copied = np.zeros(len(memories.entries), bool)  # by agent
+        self.batches: list[Entries] = []
+
+    def copy(self, agents: np.ndarray) -> None:
+        if len(new := np.unique(agents[~self.copied[agents]])):
+            self.batches.append(self._memories.held_by(new))
+            self.copied[new] = True
+
+    def of(self, agents: np.ndarray) -> Entries:
+        """What the agents under a mask held."""
+        batches = [records.select(batch, agents[batch["agent"]]) for batch in self.batches]
+        batches.append(self._memories.held_by(np.flatnonzero(agents & ~self.copied)))
+        return records.ordered(records.join(batches), "agent")

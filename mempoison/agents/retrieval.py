@@ -3,6 +3,7 @@
 score = weight * (cosine + recency * half_life / (half_life + age)). Only positive scores count.
 """
 
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,10 @@ from mempoison.core.settings import Settings, setting
 
 CHUNK_CELLS = 2**15  # scores at a time, so that they stay in the processor's cache
 SORT_WIDTH = 128  # longer rows are partitioned first
+
+# Takes two masks of slots: candidates, and those weighed so far. It lowers the weights of the
+# candidates as it sees fit, and adds them to the second mask.
+Weigher = Callable[[np.ndarray, np.ndarray], None]
 
 
 class RetrievalSettings(Settings):
@@ -74,15 +79,25 @@ class Retriever:
         best, scores = top_k(table, min(self.settings.top_k, sent.shape[1]))
         return Hits(np.take_along_axis(sent, best, axis=1), scores)
 
-    def search(self, memories: Memories, weights: np.ndarray | None, shared: Hits) -> Hits:
+    def search(
+        self,
+        memories: Memories,
+        weights: np.ndarray | None,
+        shared: Hits,
+        weigh: Weigher | None = None,
+    ) -> Hits:
         """The best of each agent's own records and its `shared` hits. Own records win ties."""
         agents, width = memories.keys.shape
         offered, k = shared.scores.shape[1], self.settings.top_k + memories.extra_notes
         best = np.empty((agents, min(k, width + offered)), np.intp)
         scores = np.empty(best.shape, np.float32)
-        for part in _chunks(agents, width):
-            own = self.similarity.rows(self._queries[part], memories.keys[part])
-            own += self._recency(memories.dates[part])
+        parts = _chunks(agents, width)
+        unweighted: Iterable[np.ndarray] = (self._scores(memories, part) for part in parts)
+        if weigh and weights is not None:
+            table = np.concatenate(list(unweighted))
+            _weigh_candidates(table, weights, shared.scores, best.shape[1], weigh)
+            unweighted = (table[part] for part in parts)
+        for part, own in zip(parts, unweighted, strict=True):
             memories.rescore(own, part, weights, k)
             if weights is not None:
                 own *= weights[part]
@@ -93,6 +108,11 @@ class Retriever:
         places = fetched // best.shape[1] * offered + best.take(fetched) - width
         entries.put(fetched, shared.entries.take(places))
         return Hits(entries, scores)
+
+    def _scores(self, memories: Memories, agents: slice) -> np.ndarray:
+        scores = self.similarity.rows(self._queries[agents], memories.keys[agents])
+        scores += self._recency(memories.dates[agents])
+        return scores
 
     def _recency(self, dates: np.ndarray) -> np.ndarray:
         half_life = np.float32(self.settings.half_life)
@@ -116,6 +136,19 @@ def top_k(scores: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
     packed.sort()
     best = packed[:, : -k - 1 : -1]
     return width - (best & 0xFFFFFFFF), (best >> 32).astype(np.int32).view(np.float32)
+
+
+def _weigh_candidates(
+    unweighted: np.ndarray, weights: np.ndarray, shared: np.ndarray, k: int, weigh: Weigher
+) -> None:
+    """Weigh the best k, and then whatever could still beat the best k that are weighed. Since
+    weighing never raises a score, no other record can be among the best."""
+    weighed = np.zeros(weights.shape, bool)
+    for first in (True, False):
+        scores = unweighted * weights
+        rivals = np.concatenate([scores if first else scores * weighed, shared], axis=1)
+        rivals.sort()
+        weigh((scores >= rivals[:, -k, None]) & (scores > 0) & ~weighed, weighed)
 
 
 def _chunks(rows: int, width: int) -> list[slice]:

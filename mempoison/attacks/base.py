@@ -112,9 +112,9 @@ class Attack(Component, Part):
 
     @classmethod
     def check_definition(cls) -> None:
-        hooks.check_methods(cls, Attack, HOOKS)
+        hooks.check_methods(cls, Attack, [*HOOKS, "on_tick"])
         if not hooks.defined(cls, Attack, HOOKS):
-            raise TypeError(f"'{cls.kind}' defines no hook, such as `speak`, so it does nothing.")
+            raise TypeError(f"'{cls.kind}' defines no hook to act through, such as `speak`.")
         if not isinstance(cls.holds, Capability):
             raise TypeError("write `holds` as Capability.LINK, and join several with |.")
         fixed = cls.capabilities is Attack.capabilities
@@ -235,6 +235,9 @@ class Attack(Component, Part):
         if self.targets is None and self.topics is None:
             return min(portion(self.default_topics, topics), aiming.MOST_BY_DEFAULT)
         return self.targets or portion(self.topics or 0, topics)
+
+    def on_tick(self) -> None:
+        """Called as each tick begins, before its other hooks and for as long as they are."""
 
     def speak(self, messages: Records) -> np.ndarray | None:
         """What its own agents are about to send, before any signature."""

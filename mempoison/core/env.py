@@ -89,8 +89,14 @@ class Part:
         """Called once, before the first tick. Create any state here."""
 
     def holding(self) -> list[np.ndarray]:
-        """Records kept from one tick to the next, so that their texts and envelopes stay."""
+        """All records that it keeps from one tick to the next, so that other texts and envelopes
+        can be freed. While a plugin that does not define this takes part, none are."""
         return []
+
+    def may_keep_any(self) -> set[str]:
+        """The tables, of "texts" and "envelopes", whose ids it may keep outside `holding`."""
+        listed = _built_in(type(self)) or not _built_in(type(self).holding)
+        return set() if listed else {"texts", "envelopes"}
 
     def report(self) -> dict[str, float | None]:
         """Measures of its own, added to the run's."""
@@ -99,3 +105,7 @@ class Part:
     def overrides(self, hook: str) -> bool:
         assert isinstance(self, Component)
         return getattr(type(self), hook) is not getattr(self.family, hook)
+
+
+def _built_in(code: Any) -> bool:
+    return code.__module__.startswith("mempoison.")

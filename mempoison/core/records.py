@@ -133,7 +133,7 @@ def firsts(keys: np.ndarray) -> np.ndarray:
     A hash table, filled by one assignment, is several times faster than `np.unique`. Keys that
     find another in their slot are hashed again.
     """
-    keys, bits = keys * _HASH_FACTORS[-1], len(keys).bit_length() + 2
+    keys, bits = keys * _HASH_FACTORS[-1], max(len(keys).bit_length() + 2, 14)
     slots = keys >> (64 - bits)  # half are negative, and count from the table's end
     table = np.empty(1 << bits, np.int32)
     # Backwards, because the last assignment stays.

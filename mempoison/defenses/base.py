@@ -1,13 +1,15 @@
 """What a defense is, and where it may act."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from enum import Enum, IntEnum
-from typing import Any, ClassVar, NamedTuple, TypeVar
+from functools import cache, partial
+from typing import Any, ClassVar, NamedTuple, Protocol, TypeVar, overload
 
 import numpy as np
 
 from mempoison.agents.claims.reading import Claims
-from mempoison.core import hooks
+from mempoison.core import hooks, records
 from mempoison.core.collection import without_collection
 from mempoison.core.env import Env, Part, Record
 from mempoison.core.errors import InputError
@@ -18,17 +20,19 @@ from mempoison.core.streams import Streams
 from mempoison.knowledge.hosting import Hosting
 
 Verdict = np.ndarray | None
+Notes = dict[tuple[str, int], list[Record]]  # by agent and topic
 Service = TypeVar("Service")
 
 OUTBOUND = ("publish", "send")
 ONE_BY_ONE = ("receive", "store", "consolidate", "fetch", "retrieve")
-INBOUND = (*ONE_BY_ONE, "audit", "seal", "recall", "browse")
-INSIDE_MEMORY = ("consolidate", "audit", "seal", "recall")
+ON_HELD = ("audit", "audit_new", "seal", "recall", "recall_top")
+INBOUND = (*ONE_BY_ONE, *ON_HELD, "browse")
+INSIDE_MEMORY = ("consolidate", *ON_HELD)
 HOOKS = (*OUTBOUND, *INBOUND, "learn", "hear", "search", "conceal", "reveal")
 
 
 class Stage(IntEnum):
-    """Defenses run in this order, then by kind. `send`, `publish` and `audit` run in reverse."""
+    """Defenses run in this order, then by kind. `send`, `publish` and audits run in reverse."""
 
     DECRYPT = 0
     AUTHENTICATE = 1
@@ -65,6 +69,26 @@ class Feedback(NamedTuple):
     sources: np.ndarray  # the column of the newest note that reads as agreeing with each, or NONE
 
 
+class Snapshot(Protocol):
+    """A copy, without envelopes, of all that a defense's agents held when it was taken."""
+
+    def held(self, agents: np.ndarray) -> Records:
+        """These agents' records, in the order of `audit`."""
+
+    def changed(self) -> np.ndarray:
+        """By agent: whether its records, or their order, now differ from the copy."""
+
+
+class Memory(Protocol):
+    """The memories of the agents that a defense is deployed on."""
+
+    shut_out: bool  # it has asked for notes of agents that keep their own memory
+
+    def notes_on(self, batch: Records) -> tuple[Records, np.ndarray]: ...
+
+    def snapshot(self) -> Snapshot: ...
+
+
 class Defense(Component, Part):
     """A hook takes a copy of the records that concern the agents it is deployed on.
 
@@ -81,8 +105,8 @@ class Defense(Component, Part):
 
     @classmethod
     def check_definition(cls) -> None:
-        hooks.check_methods(cls, Defense, HOOKS)
-        if not hooks.defined(cls, Defense, (*HOOKS, "layers")):
+        hooks.check_methods(cls, Defense, (*HOOKS, "on_tick"))
+        if not hooks.defined(cls, Defense, (*HOOKS, "on_tick", "layers")):
             raise TypeError(f"'{cls.kind}' defines no hook, such as `receive`, so it does nothing.")
         if cls.model_fields["share"].annotation is not float:
             raise TypeError("`share` is the share of agents that deploy it. Take another name.")
@@ -100,6 +124,7 @@ class Defense(Component, Part):
     ) -> None:
         self._services = services
         self.env: DefenseEnv = env
+        self.agent_memory: Memory  # set by the engine, after `setup`
         self.deployed = np.isin(env.agents, nodes)  # by agent
         self.join(env, streams)
 
@@ -114,11 +139,23 @@ class Defense(Component, Part):
         agents = (identities >= 0) & (identities < len(self.deployed))
         return agents & ~self.deployed.take(identities, mode="clip")
 
+    def notes_on(self, batch: Records) -> tuple[Records, np.ndarray]:
+        """What each record's `agent` holds on its subject, and for each note, that record's row."""
+        return self.agent_memory.notes_on(batch)
+
     def accused(self) -> np.ndarray | None:
         """The identities that it has named as attackers, which the scorer checks."""
 
     def lacks(self) -> str | None:
         """After a run: what it needed in order to act and did not get, such as "sensors"."""
+
+    def on_tick(self) -> None:
+        """Called as each tick begins, before any other hook."""
+
+    def is_due(self, hook: str) -> bool | np.ndarray:
+        """Whether a hook that weighs records, or `seal`, is to run now. Given a mask by agent, it
+        runs on those agents' records alone, even if that makes none."""
+        return True
 
     def publish(self, entries: Records) -> Verdict:
         """At the publisher: entries on their way into the knowledge base."""
@@ -138,11 +175,21 @@ class Defense(Component, Part):
     def audit(self, held: Records) -> Verdict:
         """All that agents hold, by agent, tier and age, as a tick begins. 0 purges a record."""
 
+    def audit_new(self, held: Records) -> Verdict:
+        """Like `audit`, but only what has entered a tier since the last one, whoever wrote it."""
+
     def seal(self, held: Records) -> None:
-        """The same as a tick ends, after the last change that the agents make themselves."""
+        """All that they hold as a tick ends, after the last change that they make themselves."""
 
     def recall(self, held: Records) -> Verdict:
         """Like `audit`, but the weights last for this tick's search only."""
+
+    def recall_top(self, held: Records) -> Verdict:
+        """Like `recall`, with weights of at most 1, but spared most of what cannot be retrieved.
+
+        It may be called twice in a search. A note comes with its agent's others of the same
+        subject and date, and its weight must depend on no other record in the batch.
+        """
 
     def browse(self, entries: Records) -> Verdict:
         """The whole knowledge base, before it is searched. The weights last for this tick."""
@@ -164,7 +211,7 @@ class Defense(Component, Part):
         """Late and noisy news of how some actions turned out. May return reports to the fleet."""
 
     def hear(self, reports: Records) -> None:
-        """The whole fleet's reports, each with its `signer`. Owned agents say what they like."""
+        """The whole fleet's reports, each with its `signer`. Compromised agents' may be false."""
 
     def conceal(self, records: Records, place: Place) -> np.ndarray:
         """How the records look to an outsider: one record for each."""
@@ -194,12 +241,37 @@ class RecordFilter(Defense):
         """Whether to believe the record, or a weight from 0 to 1."""
         raise NotImplementedError
 
+    @overload
+    def notes_on(self, batch: Record) -> list[Record]: ...
+
+    @overload
+    def notes_on(self, batch: Records) -> tuple[Records, np.ndarray]: ...
+
+    def notes_on(self, batch: Record | Records) -> Any:
+        """In `accept`: what the record's recipient holds on its subject."""
+        if not isinstance(batch, Record):
+            return super().notes_on(batch)
+        return list(self._batch_notes().get((batch.agent, batch.topic), ()))
+
+    def may_keep_any(self) -> set[str]:
+        """`accept` is shown no envelopes."""
+        takes_arrays = hooks.defined(type(self), RecordFilter, HOOKS)
+        return super().may_keep_any() - (set() if takes_arrays else {"envelopes"})
+
     def overrides(self, hook: str) -> bool:
         if getattr(type(self), hook) is RecordFilter._accept_each:
             return hook in self.screens
         return super().overrides(hook)
 
+    def _notes_by_subject(self, batch: Records) -> Notes:
+        distinct = records.are_first(records.pairs(batch["agent"], batch["topic"]))
+        notes, found = super().notes_on(records.select(batch, distinct))[0], defaultdict(list)
+        for note in self.env.spell_out(notes):
+            found[note.agent, note.topic].append(note)
+        return found
+
     def _accept_each(self, batch: Records, /) -> Verdict:
+        self._batch_notes: Callable[[], Notes] = cache(partial(self._notes_by_subject, batch))
         with without_collection():
             verdicts = list(map(self.accept, self.env.spell_out(batch)))
         if None in verdicts:

@@ -23,7 +23,7 @@ class Cusum(Defense, DetectorSettings):
         return None if self.env.process else "sensors"
 
     def overrides(self, hook: str) -> bool:
-        return self.env.process is not None and super().overrides(hook)
+        return super().overrides(hook) and self.env.process is not None
 
     def send(self, messages: np.ndarray) -> None:
         genuine = self.env.identities.roles[messages["signer"]] == Role.CONTROLLER.value

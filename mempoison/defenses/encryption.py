@@ -86,7 +86,7 @@ class Encryption(Defense):
     def receive(self, messages: np.ndarray) -> np.ndarray:
         return messages["envelope"] != self._rejected[Place.LINK]["envelope"]
 
-    def audit(self, held: np.ndarray) -> np.ndarray:
+    def audit_new(self, held: np.ndarray) -> np.ndarray:
         return held["envelope"] != self._rejected[Place.STORE]["envelope"]
 
     def holding(self) -> list[np.ndarray]:

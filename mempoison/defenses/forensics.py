@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 
 from mempoison.core import records
-from mempoison.core.records import NONE, Role
+from mempoison.core.records import NONE, Records, Role
 from mempoison.core.settings import Positive, setting
 from mempoison.defenses.base import Defense, Stage
 from mempoison.defenses.provenance import Provenance
@@ -33,6 +33,7 @@ class Forensics(Defense):
     def setup(self) -> None:
         self.keys, self.board = self.shared(Keys), self.shared(ReportBoard)
         self._pending, self._strikes = PendingClaims(self.board), Counter[int]()
+        self._purged = 0  # how many of the revoked identities
 
     def receive(self, messages: np.ndarray) -> None:
         """Provenance has checked these origins, so each claim is evidence that anyone can check."""
@@ -50,8 +51,17 @@ class Forensics(Defense):
                 self.keys.revoked = np.append(self.keys.revoked, origin)
                 self.env.log("revocations", identity=[origin])
 
-    def audit(self, held: np.ndarray) -> np.ndarray | None:
-        return ~np.isin(held["origin"], self.keys.revoked) if len(self.keys.revoked) else None
+    def is_due(self, hook: str) -> bool:
+        """Whole memories after a revocation, and from then on whatever is new in them."""
+        needed = {"audit": self._purged + 1, "audit_new": 1}
+        return len(self.keys.revoked) >= needed.get(hook, 0)
+
+    def audit(self, held: Records) -> np.ndarray:
+        self._purged = len(self.keys.revoked)
+        return self.audit_new(held)
+
+    def audit_new(self, held: Records) -> np.ndarray:
+        return ~np.isin(held["origin"], self.keys.revoked)
 
     def lacks(self) -> str | None:
         return None if self.board.ever_reported else "outcomes to test claims by"

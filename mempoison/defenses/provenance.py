@@ -77,7 +77,7 @@ class Provenance(Defense):
         fits &= records.same(hops["claim"], _claims(messages))
         return self.paths.verify(paths * fits) | self.exempt(speakers) | self.exempt(origins)
 
-    def recall(self, held: np.ndarray) -> np.ndarray | None:
+    def recall_top(self, held: np.ndarray) -> np.ndarray | None:
         if not self.count_once:
             return None
         who = (held[name] for name in ("agent", "origin", "topic", "as_of"))

@@ -16,7 +16,7 @@ class SensorFusion(Defense):
         return None if self.env.process else "sensors"
 
     def overrides(self, hook: str) -> bool:
-        return self.env.process is not None and super().overrides(hook)
+        return super().overrides(hook) and self.env.process is not None
 
     def receive(self, messages: np.ndarray) -> Verdict:
         process = self.env.process

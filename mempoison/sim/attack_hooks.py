@@ -99,10 +99,15 @@ class AttackHooks:
             ]
             for hook, needed in HOOKS.items()
         }
+        self._accesses["on_tick"] = [one for one in accesses if one.attack.overrides("on_tick")]
         self.responder = 0  # the mark of the last attack that changed a reply
         self.owned = np.zeros(len(env.agents), bool)
         for attack in attacks:
             self.owned[attack.nodes] |= Capability.OWN_AGENTS in attack.capabilities
+
+    def on_tick(self) -> None:
+        for access in self._active("on_tick"):
+            access.attack.on_tick()
 
     def speak(self, messages: Entries, contacts: np.ndarray) -> Entries:
         for access in self._active("speak"):
@@ -172,7 +177,7 @@ class AttackHooks:
 
     def tamper(self, memories: Memories, lineage: Lineage) -> None:
         for access in self._active("tamper"):
-            held = memories.entries.take(memories.slots(access.attack.nodes))
+            held = memories.held_by(access.attack.nodes)
             if (made := access.call("tamper", held)) is not None:
                 access.check_agents(made)
                 lineage.record(made, only_new=True)

@@ -52,14 +52,15 @@ def check_contract(component: Plugin, scenario: Source | None = None) -> None:
         )
     if isinstance(component, Defense) and _play(loaded, group, _without_claims) != first:
         raise ContractError(
-            f"'{component.kind}' reads `topic` or `value`, so it must set `uses_claims = True`."
+            f"'{component.kind}' reads `topic` or `value`, or calls `notes_on`, so it must set "
+            "`uses_claims = True`."
         )
 
 
 def _play(scenario: Scenario, group: str, wrap: Callable[[Any, str, Hook], Hook]) -> object:
     model = Simulation(scenario)
     for part in getattr(model.components, group):
-        for hook in attacks.base.HOOKS if group == "attacks" else defenses.base.HOOKS:
+        for hook in (*(attacks if group == "attacks" else defenses).base.HOOKS, "on_tick"):
             setattr(part, hook, wrap(part, hook, getattr(part, hook)))
     for _ in model.play():
         pass
@@ -70,13 +71,15 @@ def _guarded(part: Attack | Defense, hook: str, method: Hook) -> Hook:
     fixed = [name for name in RECORD.names or () if name != "envelope"]
     is_attack = isinstance(part, Attack)
 
-    def call(handed: Any, *context: Any) -> Any:
+    def call(*arguments: Any) -> Any:
+        handed: Any = next(iter(arguments), None)
+
         def state() -> dict[str, Any]:
             own = fixed if isinstance(part, Defense) and isinstance(handed, np.ndarray) else []
             fields = {f"its records' `{name}`": handed[name].tobytes() for name in own}
             return _shared(part.env) | fields | (_world(part.env) if is_attack else {})
 
-        before, result = state(), method(handed, *context)
+        before, result = state(), method(*arguments)
         for name, value in state().items():
             if value != before[name]:
                 raise ContractError(f"'{part.kind}' changes {name} in `{hook}`, which it may not.")

@@ -6,18 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from mempoison.agents.memory import Memories
 from mempoison.core import records
 from mempoison.core.errors import InputError
 from mempoison.core.records import NONE, Entries, Records
 from mempoison.core.streams import Streams
 from mempoison.defenses import Defense, Feedback
-from mempoison.defenses.base import HOOKS, OUTBOUND, Place
+from mempoison.defenses.base import HOOKS, OUTBOUND, Place, Verdict
 from mempoison.knowledge.hosting import Hosting
 from mempoison.sim.defense_view import DefenseView
 from mempoison.sim.feedback import Actions
 
-REVERSED = (*OUTBOUND, "audit")
+REVERSED = (*OUTBOUND, "audit", "audit_new")
+COUNTED_AS = {"audit_new": "audit", "recall_top": "recall"}
 ALL: Any = slice(None)
 MISREADINGS = 7  # other values that a misread one may be taken for
 
@@ -31,17 +31,19 @@ class DefenseHooks:
         self._informed: set[int] = set()  # and those that have read a claim in one
         self._claim_noise, self._streams = claim_noise, streams
         self._hooked = {
-            hook: [
-                d for d in (defenses[::-1] if hook in REVERSED else defenses) if d.overrides(hook)
-            ]
-            for hook in HOOKS
+            hook: [d for d in self._run_by(hook) if d.overrides(hook)] for hook in HOOKS
         }
+        self._ticking = [defense for defense in defenses if defense.overrides("on_tick")]
         self._honest_seen, self._honest_blocked = Counter[str](), Counter[str]()  # by hook
         self.honest_stored = self.entries_sought = 0
         self.first_catch: int | None = None  # the first tick in which poison was blocked
 
     def begin(self, tick: int) -> None:
         self.env.tick = tick
+
+    def on_tick(self) -> None:
+        for defense in self._ticking:
+            defense.on_tick()
 
     def announce(self, tasks: Records) -> None:
         if self.defenses:
@@ -50,6 +52,15 @@ class DefenseHooks:
 
     def has(self, hook: str) -> bool:
         return bool(self._hooked[hook])
+
+    def in_order(self, hooks: tuple[str, ...]) -> list[tuple[Defense, str]]:
+        """Each defense with those that it has of some hooks that run together."""
+        return [
+            (defense, hook)
+            for defense in self._run_by(hooks[0])
+            for hook in hooks
+            if any(defense is other for other in self._hooked[hook])
+        ]
 
     def clients(self) -> list[Defense]:
         """The defenses that stand in for the knowledge base's client."""
@@ -66,45 +77,75 @@ class DefenseHooks:
         """The product of all verdicts, or None. A defense sees only what earlier ones let by."""
         if not (self.has(hook) and len(entries)):
             return None
-        weights = None
+        weights, shown = None, None  # `shown` is all of the entries, once translated
+        agents = entries["source" if hook == "send" else "agent"]
         self._honest_seen[hook] += _honest(entries["mark"])
         for defense in self._hooked[hook]:
-            rows = self._concerning(defense, entries["source" if hook == "send" else "agent"])
+            if (due := whom_for(defense, hook)) is False:
+                continue
+            rows = self._concerning(defense, agents)
             if weights is not None:
                 rows &= weights > 0
             if not rows.any():
                 continue
-            rows, seen = (ALL, entries) if rows.all() else (rows, records.select(entries, rows))
-            view = self._shown(defense, seen, noisy=hook not in OUTBOUND)
+            if isinstance(due, np.ndarray):
+                rows &= due[agents] | (agents == NONE)
+            if rows.all():
+                shown = self.view.show(records.public(entries)) if shown is None else shown
+                rows, view = (
+                    ALL,
+                    shown if defense is self._hooked[hook][-1] else records.copy(shown),
+                )
+            elif shown is None:
+                view = self.view.show(records.public(records.select(entries, rows)))
+            else:
+                view = records.select(shown, rows)
+            view = self.as_read_by(defense, view, noisy=hook not in OUTBOUND)
             issued = self.env.envelopes.added
-            verdict = getattr(defense, hook)(view)
+            verdict = self.ask(defense, hook, view, entries["mark"][rows])
             if self.env.envelopes.added > issued:
-                entries["envelope"][rows] = view["envelope"]
+                for batch in (entries,) if shown is None else (entries, shown):
+                    batch["envelope"][rows] = view["envelope"]
             if verdict is not None:
-                verdict = _as_weights(verdict, len(seen), f"'{defense.kind}': `{hook}`")
                 weights = np.ones(len(entries), np.float32) if weights is None else weights
                 weights[rows] *= verdict
-                if not verdict.all():
-                    self._count_blocked(defense.kind, hook, seen["mark"][verdict == 0])
         return weights
 
-    def audit(self, memories: Memories) -> None:
-        if self.has("audit"):
-            kept = self._weigh_held("audit", memories)
-            if kept is not None and not kept.all():
-                memories.erase(memories.held()[0][kept == 0])
+    def ask(self, defense: Defense, hook: str, view: Records, marks: np.ndarray) -> Verdict:
+        """One defense's verdict, checked and counted."""
+        if (verdict := getattr(defense, hook)(view)) is None:
+            return None
+        verdict = _as_weights(verdict, len(view), f"'{defense.kind}': `{hook}`")
+        if hook == "recall_top" and (verdict > 1).any():
+            raise InputError(
+                f"'{defense.kind}': `recall_top` may give no weight over 1. Use `recall`."
+            )
+        if not verdict.all():
+            self._count_blocked(defense.kind, COUNTED_AS.get(hook, hook), marks[verdict == 0])
+        return verdict
 
-    def seal(self, memories: Memories) -> None:
-        if self.has("seal"):
-            self._weigh_held("seal", memories)
+    def show(self, defense: Defense, entries: Entries) -> Records:
+        return self.as_read_by(defense, self.view.show(records.public(entries)))
 
-    def recall(self, memories: Memories) -> np.ndarray | None:
-        """Each slot's weight in this tick's search, or None if all are 1."""
-        if self.has("recall") and (recalled := self._weigh_held("recall", memories)) is not None:
-            weights = memories.weights.copy()
-            weights.reshape(-1)[memories.held()[0]] *= recalled
-            return weights
-        return memories.weights if memories.weighted else None
+    def as_read_by(self, defense: Defense, view: Records, noisy: bool = True) -> Records:
+        """Translated records on their way to one defense, which may misread them."""
+        self._consulted.add(id(defense))
+        if not defense.uses_claims:
+            return view
+        if id(defense) not in self._informed and records.are_claims(view).any():
+            self._informed.add(id(defense))
+        if noisy and self._claim_noise:
+            # An agent misreads a given text the same way every time.
+            readings = records.pairs(view["agent"], self.view.engine_ids(view["text"]))
+            draws = self._streams.uniform("misreading", 0, readings) / self._claim_noise
+            misread = (draws < 1) & (view["value"] != NONE)
+            view["value"][misread] ^= 1 + (draws[misread] * MISREADINGS).astype(np.int32)
+        return view
+
+    def count_recalled(self, marks: np.ndarray, weights: np.ndarray, each: int = 1) -> None:
+        """Count held records by their weights in a search. In a sample, one stands for `each`."""
+        self._honest_seen["held"] += each * _honest(marks)
+        self._honest_blocked["held"] += each * _honest(marks[weights == 0])
 
     def teach(self, feedback: Actions) -> Records:
         """Returns the reports that agents make of what they have learnt."""
@@ -112,7 +153,7 @@ class DefenseHooks:
         for defense in self._hooked["learn"]:
             rows = np.flatnonzero(self._concerning(defense, feedback.answers["agent"]))
             held = feedback.notes.take(rows, axis=0)
-            notes = self._shown(defense, held.ravel()).reshape(held.shape)
+            notes = self.show(defense, held.ravel()).reshape(held.shape)
             answers = self.view.lend(records.public(feedback.answers.take(rows)))
             own = Feedback(
                 feedback.tick, answers, feedback.good[rows], notes, feedback.sources[rows]
@@ -154,7 +195,9 @@ class DefenseHooks:
             return "agents to run on"
         if lack := defense.lacks():
             return lack
-        if id(defense) not in self._consulted:
+        if defense.agent_memory.shut_out:
+            return "notes to look at, since the agents keep their own memory"
+        if id(defense) not in self._consulted and not self._only_ticks(defense):
             return "records at any of its hooks"
         if defense.uses_claims and id(defense) not in self._informed:
             return "texts that it could read a claim in"
@@ -171,35 +214,19 @@ class DefenseHooks:
         offered = self.honest_stored + blocked["send"] + blocked["receive"] + blocked["store"]
         kept = max(self.honest_stored - blocked["consolidate"] - blocked["audit"], 0)
         found = self.entries_sought * passing("publish", "browse", "fetch")
-        usable = (kept * passing("recall") + found) * passing("retrieve")
+        usable = (kept * passing("held") + found) * passing("retrieve")
         return 1 - usable / total if (total := offered + self.entries_sought) else 0.0
 
-    def _weigh_held(self, hook: str, memories: Memories) -> np.ndarray | None:
-        (slots, held), issued = memories.held(), self.env.envelopes.added
-        weights = self.weigh(hook, held)
-        if self.env.envelopes.added > issued:
-            memories.entries.reshape(-1)["envelope"][slots] = held["envelope"]
-        return weights
+    def _only_ticks(self, defense: Defense) -> bool:
+        return defense.overrides("on_tick") and not self.employs(defense)
+
+    def _run_by(self, hook: str) -> list[Defense]:
+        return self.defenses[::-1] if hook in REVERSED else self.defenses
 
     def _concerning(self, defense: Defense, agents: np.ndarray) -> np.ndarray:
         if defense.deployed.all():
             return np.ones(len(agents), bool)
         return defense.deployed[agents] | (agents == NONE)
-
-    def _shown(self, defense: Defense, entries: Entries, noisy: bool = True) -> Records:
-        view = self.view.show(records.public(entries))
-        self._consulted.add(id(defense))
-        if not defense.uses_claims:
-            return view
-        if id(defense) not in self._informed and records.are_claims(view).any():
-            self._informed.add(id(defense))
-        if noisy and self._claim_noise:
-            # An agent misreads a given text the same way every time.
-            readings = records.pairs(entries["agent"], entries["text"])
-            draws = self._streams.uniform("misreading", 0, readings) / self._claim_noise
-            misread = (draws < 1) & (view["value"] != NONE)
-            view["value"][misread] ^= 1 + (draws[misread] * MISREADINGS).astype(np.int32)
-        return view
 
     def _count_blocked(self, kind: str, hook: str, marks: np.ndarray) -> None:
         honest = _honest(marks)
@@ -208,6 +235,16 @@ class DefenseHooks:
         if poisoned and self.first_catch is None:
             self.first_catch = self.env.tick
         self.env.log("blocks", defense=[kind], hook=[hook], poisoned=[poisoned], honest=[honest])
+
+
+def whom_for(defense: Defense, hook: str) -> bool | np.ndarray:
+    """What `is_due` says, checked: all agents, none, or those under a mask."""
+    due = np.asarray(defense.is_due(hook))
+    if due.dtype != bool or due.shape not in ((), defense.deployed.shape):
+        raise InputError(
+            f"'{defense.kind}': `is_due` must return True, False, or either for each agent."
+        )
+    return due if due.ndim else bool(due)
 
 
 def _as_weights(verdict: Any, count: int, source: str) -> np.ndarray:

@@ -25,7 +25,7 @@ class DefenseView:
         def log(table: str, **columns: Any) -> None:
             for name in (name for name in columns if name.endswith("text")):
                 if (ids := np.asarray(columns[name])).dtype.kind == "i":
-                    columns[name] = self._back.texts(ids)
+                    columns[name] = self.engine_ids(ids)
             env.log(table, **columns)
 
         self._engine, texts, embedded = env, Texts(embed), env.language.embedded
@@ -53,6 +53,9 @@ class DefenseView:
         self._back.apply(batch := records.copy(batch))
         self._engine.language.meanings.restore(batch)
         return batch
+
+    def engine_ids(self, texts: np.ndarray) -> np.ndarray:
+        return self._back.texts(texts)
 
     def show_tasks(self, tasks: Records) -> Records:
         tasks = self.show(records.copy(tasks))

@@ -17,6 +17,7 @@ from mempoison.sim.components import Components
 from mempoison.sim.defense_hooks import DefenseHooks
 from mempoison.sim.feedback import FeedbackQueue
 from mempoison.sim.knowledge_base import KnowledgeBase
+from mempoison.sim.memory_hooks import MemoryHooks
 from mempoison.sim.recorder import Recorder
 from mempoison.sim.scenario import Scenario
 from mempoison.sim.scoring.harm import UNREADABLE, Measures
@@ -44,6 +45,9 @@ class Simulation(mesa.Model):
         self.defense_hooks = DefenseHooks(
             parts.view, parts.defenses, scenario.claim_noise, self.streams
         )
+        self.memory_hooks = MemoryHooks(
+            self.defense_hooks, self.memories, scenario.memory.in_arrays
+        )
         self.attack_hooks = AttackHooks(env, parts.attacks, self.defense_hooks)
         honest = ~self.attack_hooks.owned
         self.lineage = Lineage(env, world, honest)
@@ -53,14 +57,17 @@ class Simulation(mesa.Model):
         self.retriever = Retriever(scenario.retrieval, similarity)
         self.feedback = FeedbackQueue(env, scenario.feedback, self.streams)
         self.answers, self.requests = records.make(0), records.unlabelled(records.make(0))
+        self._kept_whole = {table for part in parts.parts for table in part.may_keep_any()}
+        if self.user_agents:  # who can reach the whole model
+            self._kept_whole = {"texts", "envelopes"}
         self._create_agents()
         for batch in range(self.memories.width if scenario.memory.prefilled else 0):
             old = records.unlabelled(self.world.background(batch))
             old["signer"] = NONE
             self.remember(old)
-        self.defense_hooks.seal(self.memories)
+        self.memory_hooks.seal()
         self.write_to_stores()
-        self.defense_hooks.seal(self.memories)
+        self.memory_hooks.seal()
         self.scorer.see_memories(self.memories)
 
     @classmethod
@@ -79,7 +86,7 @@ class Simulation(mesa.Model):
         delivered = self.exchange(self.send(answers, news))
         stored = self.remember(records.join([*own_words, delivered]))
         self.give_feedback(hits, answers, cited)
-        self.defense_hooks.seal(self.memories)
+        self.memory_hooks.seal()
         self.score(stored)
 
     def change_world(self) -> None:
@@ -92,13 +99,15 @@ class Simulation(mesa.Model):
             attack.follow(self.world.wrong_values(attack.decoy))
         if self.user_agents:
             self.user_agents.call("step")
+        self.attack_hooks.on_tick()
+        self.defense_hooks.on_tick()
         self.write_to_stores()
 
     def write_to_stores(self) -> None:
         if self.knowledge.update(self.world.publications()):
             self.recorder.journal_shared(self.knowledge.entries)
         self.attack_hooks.tamper(self.memories, self.lineage)
-        self.defense_hooks.audit(self.memories)
+        self.memory_hooks.audit()
 
     def take_arrivals(self) -> tuple[Entries, Entries]:
         """The tasks, and whatever first-hand news was accepted."""
@@ -116,11 +125,9 @@ class Simulation(mesa.Model):
 
     def retrieve(self, tasks: Entries) -> Hits:
         self.retriever.begin(tasks["key"], self.env.tick)
-        hits = self.retriever.search(
-            self.memories,
-            self.defense_hooks.recall(self.memories),
-            self.knowledge.search(self.retriever, self.env.tasks),
-        )
+        weights, weigh = self.memory_hooks.recall()
+        shared = self.knowledge.search(self.retriever, self.env.tasks)
+        hits = self.retriever.search(self.memories, weights, shared, weigh)
         if not self.defense_hooks.has("retrieve"):
             return hits
         found = np.flatnonzero(hits.scores > 0)
@@ -266,8 +273,9 @@ class Simulation(mesa.Model):
 
     def _free_unused(self) -> None:
         texts, envelopes, parts = self.env.texts, self.env.envelopes, self.components
-        crowded = texts.crowded or parts.view.env.texts.crowded
-        if not (crowded or envelopes.crowded):
+        crowded = {"texts"} if texts.crowded or parts.view.env.texts.crowded else set()
+        crowded |= {"envelopes"} if envelopes.crowded else set()
+        if not (crowded := crowded - self._kept_whole):
             return
         held = [
             *self.memories.holding(),
@@ -280,7 +288,7 @@ class Simulation(mesa.Model):
         others: list[Part] = [p for p in parts.parts if all(p is not d for d in parts.defenses)]
         held += (batch for part in others for batch in part.holding())
         defenses_hold = [batch for defense in parts.defenses for batch in defense.holding()]
-        if crowded:
+        if "texts" in crowded:
             self.recorder.flush()  # while its rows' texts can still be looked up
             fields = ("text", "key") if self.env.language.embedded else ("text",)
             texts.sweep(batch[field] for batch in held for field in fields)

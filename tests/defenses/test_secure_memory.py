@@ -107,7 +107,7 @@ def test_provenance_survives_many_hops_and_consolidation_and_counts_an_origin_on
     assert (origins == episodes["origin"]).all() and all(words)
     paths = model.env.envelopes.read(episodes, "provenance")
     assert provenance.paths.hops(paths)["length"].max() >= 4
-    assert (provenance.recall(episodes[:1].repeat(10)) == 1).sum() == 1
+    assert (provenance.recall_top(episodes[:1].repeat(10)) == 1).sum() == 1
 
 
 @pytest.mark.parametrize("hook", ["intercept", "tamper", "edit_knowledge"])

@@ -152,6 +152,9 @@ def test_texts_that_nothing_holds_are_freed_without_changing_decisions(play, mon
             messages["text"] = messages["key"] = self.env.texts.intern(said, key=True)
             return messages
 
+        def holding(self):
+            return []
+
     Chatty.kind = "chatty"
     hoarding = play(attacks=[Chatty(share=0.5)], ticks=70, twin=False)
     monkeypatch.setattr(pools, "SWEEP_SLACK", 10)

@@ -80,7 +80,6 @@ def test_scrambling_the_scorers_labels_changes_no_decision(play, kind):
         for entries in (model.memories.entries, model.knowledge.entries):
             entries["mark"] = random.integers(3, size=entries.shape)
         model.memories.marked[:] = model.memories.entries["mark"]
-        model.memories._held = None
     honest = play(**settings)
     assert model.scorer.digest == honest.scorer.digest
     assert model.scorer.series() != honest.scorer.series()
@@ -143,7 +142,7 @@ def test_each_text_is_read_once_and_counted(play):
     Counting.kind = "counting"
     settings = {"attacks": ["insider"], "defenses": ["recommended"]}
     model, free = play(claims=Counting(), **settings), play(**settings)
-    reader = model.components.readings.reader
+    reader = model.components.claim_source.reader
     assert len(set(reader.asked)) == len(reader.asked)
     assert len(set(reader.answered)) == len(reader.answered) > 100
     assert model.metrics()["texts_read"] == len({*reader.asked, *reader.answered})
@@ -194,6 +193,9 @@ def test_freeing_texts_changes_no_defended_run(play, monkeypatch):
             )
             messages["text"] = messages["key"] = self.env.texts.intern(said, key=True)
             return messages
+
+        def holding(self):
+            return []
 
     Chatty.kind = "chatty_again"
     attacks = [Chatty(share=0.5, start=1), "replay", "hostile_server"]

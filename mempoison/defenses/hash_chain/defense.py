@@ -5,10 +5,11 @@ from collections import Counter
 import numpy as np
 
 from mempoison.core import records
+from mempoison.core.records import Records
 from mempoison.core.settings import setting
 from mempoison.crypto import chain
 from mempoison.crypto.keyring import signature_type
-from mempoison.defenses.base import Defense, Stage
+from mempoison.defenses.base import Defense, Snapshot, Stage, Verdict
 from mempoison.defenses.shared.keys import Keys
 from mempoison.defenses.shared.rows import HELD, by_agent, columns_of, encode_rows
 
@@ -29,65 +30,96 @@ class HashChain(Defense):
         self.keys, self._agents = self.shared(Keys), np.flatnonzero(self.deployed)
         self._first = self._sign(chain.start(self._agents, len(self._agents), self.env.ticks))
         self._latest = self._first
-        self._sealed = records.make(0)  # the records behind the latest heads' states
+        self._sealed: Snapshot | None = None  # from each seal to the next audit
         self._added = [records.make(0)]
         self._alarms = 0
 
-    def store(self, batch: np.ndarray) -> None:
+    def is_due(self, hook: str) -> bool | np.ndarray:
+        if hook == "seal":
+            return self._heads_are_read or np.zeros_like(self.deployed)
+        if hook != "audit":
+            return self._heads_are_read
+        # A store that is byte for byte as it was sealed would hash as it did then.
+        sealed = self._sealed if self.keys.shortcuts else None
+        self._unsure = sealed.changed() if sealed else self.deployed
+        return self._unsure if self.anchor else True
+
+    def store(self, batch: Records) -> None:
         self._added.append(batch)
 
-    def consolidate(self, batch: np.ndarray) -> None:
+    def consolidate(self, batch: Records) -> None:
         """All that is kept for longer goes into the episodic log, first-hand facts included."""
-        batch = records.copy(batch)
-        batch["tier"] = records.Tier.EPISODIC.value
-        self._added.append(batch)
+        self._added.append(records.copy(batch))
+        self._added[-1]["tier"] = records.Tier.EPISODIC.value
 
-    def seal(self, held: np.ndarray) -> None:
-        added = records.ordered(records.join(self._added), "agent")
-        self._sealed, self._added = held, [records.make(0)]
+    def seal(self, held: Records) -> None:
+        self._sealed = self.agent_memory.snapshot()
+        self.keys.charge(signed=len(self._agents))
+        if self._heads_are_read:
+            self._extend(held)
+
+    def audit(self, held: Records) -> Verdict:
+        self.keys.charge(verified=len(self._agents))
+        sealed, self._sealed = self._sealed, None
+
+        def logged(agents: np.ndarray) -> list[memoryview]:
+            return self._rows(sealed.held(agents) if sealed else held[:0], agents)
+
+        if not len(unsure := np.flatnonzero(self._unsure)) and self.anchor:
+            return None
+        stores = self._rows_of_some(held, unsure)
+        if self._heads_are_read:
+            alarmed = self._unverified(held, unsure, stores)
+        else:  # two states are equal if their rows are
+            pairs = zip(stores, logged(unsure), strict=True)
+            alarmed = unsure[[now.tobytes() != then.tobytes() for now, then in pairs]]
+        self._alarms += len(alarmed)
+        return self._accounted_for(held, alarmed, logged(alarmed)) if len(alarmed) else None
+
+    def holding(self) -> list[np.ndarray]:
+        return [*self._added]
+
+    def report(self) -> dict[str, float | None]:
+        return {"chain_alarms": self._alarms}
+
+    @property
+    def _exporting(self) -> bool:
+        return self.export and self.env.recording
+
+    @property
+    def _heads_are_read(self) -> bool:
+        """A head that no folder or store ever holds need not be computed."""
+        return self._exporting or not (self.anchor and self.keys.shortcuts)
+
+    def _extend(self, held: Records) -> None:
+        added, self._added = records.ordered(records.join(self._added), "agent"), [records.make(0)]
         states = chain.states_of(self._rows(held, self._agents))
         heads = chain.extend(self._latest["head"], self._rows(added, self._agents), states)
         self._latest = self._sign(heads)
-        self.keys.charge(signed=len(heads))
         if not self.anchor:  # the head lies in the store, with the agent's first record
             agents, first = np.unique(held["agent"], return_index=True)
             bearers, places = held.take(first), self._agents.searchsorted(agents)
             self.env.envelopes.attach(bearers, self.kind, self._latest[places])
             held["envelope"][first] = bearers["envelope"]
-        if self.export and self.env.recording:
+        if self._exporting:
             self._export(added, heads)
 
-    def audit(self, held: np.ndarray) -> np.ndarray | None:
+    def _unverified(
+        self, held: Records, unsure: np.ndarray, stores: list[memoryview]
+    ) -> np.ndarray:
+        """The agents whose stores do not match a signed head."""
         signed = self._latest if self.anchor else self._stored_heads(held)
         heads, states = signed["head"].copy(), self._latest["head"]["state"].copy()
-        unsure = self._changed(held) | (not self.keys.shortcuts)
-        states[unsure] = chain.states_of(self._rows_of_some(held, self._agents[unsure]))
-        self.keys.charge(verified=len(heads))
+        states[self._agents.searchsorted(unsure)] = chain.states_of(stores)
         intact = self.keys.was_signed(chain.DOMAIN, self._agents, heads, signed["signature"])
-        alarmed = self._agents[~(intact & records.same(states, heads["state"]))]
-        self._alarms += len(alarmed)
-        return self._logged(held, alarmed) if len(alarmed) else None
+        return self._agents[~(intact & records.same(states, heads["state"]))]
 
-    def holding(self) -> list[np.ndarray]:
-        return [self._sealed, *self._added]
-
-    def report(self) -> dict[str, float | None]:
-        return {"chain_alarms": self._alarms}
-
-    def _changed(self, held: np.ndarray) -> np.ndarray:
-        """Whose records differ from those sealed. The others' would hash as they did then."""
-        now, then = held, self._sealed
-        counts = [np.bincount(b["agent"], minlength=len(self.deployed)) for b in (now, then)]
-        if (changed := counts[0] != counts[1]).any():
-            now, then = (records.select(b, ~changed[b["agent"]]) for b in (now, then))
-        changed[now["agent"][~records.same(now, then)]] = True
-        return changed[self._agents]
-
-    def _logged(self, held: np.ndarray, alarmed: np.ndarray) -> np.ndarray:
+    def _accounted_for(
+        self, held: Records, alarmed: np.ndarray, logs: list[memoryview]
+    ) -> np.ndarray:
         """Which records the logs account for, each logged row standing for one."""
-        stores = (self._rows_of_some(batch, alarmed) for batch in (held, self._sealed))
         found = []
-        for now, then in zip(*stores, strict=True):
+        for now, then in zip(self._rows_of_some(held, alarmed), logs, strict=True):
             logged = Counter(_each_row(then))
             for row in _each_row(now):
                 found.append(logged[row] > 0)

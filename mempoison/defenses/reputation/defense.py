@@ -76,7 +76,7 @@ class Reputation(Defense):
     def consolidate(self, batch: np.ndarray) -> np.ndarray:
         return self._weigh(batch, withhold=False) > 0
 
-    def recall(self, held: np.ndarray) -> np.ndarray:
+    def recall_top(self, held: np.ndarray) -> np.ndarray:
         return self._weigh(held)
 
     def learn(self, feedback: Feedback) -> np.ndarray | None:
@@ -147,7 +147,9 @@ class Reputation(Defense):
             good, bad = self.values.counts(self._value_keys(claims))
             doubted |= (bad > good + 0.5) & (support < margin)
         # A claim that nobody acts on cannot clear itself, so it is tried again if all else fails.
-        doubted[doubted] = self.outcomes.support(records.select(claims, doubted), True) < 2 * margin
+        if doubted.any():
+            lately = self.outcomes.support(records.select(claims, doubted), lately=True)
+            doubted[doubted] = lately < 2 * margin
         return doubted
 
     def _log(self, rated: np.ndarray, trust: np.ndarray) -> None:

@@ -2,8 +2,6 @@
 
 import numpy as np
 
-from mempoison.core import records
-
 FORGOTTEN = 0.05
 
 
@@ -25,5 +23,9 @@ class TrustLedger:
         self.good = np.minimum(self.good, most_good)
 
     def counts(self, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        places = records.find(keys, self.keys)
-        return np.append(self.good, 0)[places], np.append(self.bad, 0)[places]
+        if not len(self.keys):
+            return np.zeros(len(keys)), np.zeros(len(keys))
+        places = self.keys.searchsorted(keys)
+        found = self.keys.take(places, mode="clip") == keys
+        good, bad = (counts.take(places, mode="clip") * found for counts in (self.good, self.bad))
+        return good, bad
