@@ -194,7 +194,7 @@ class Defense(Component, Part):
     def browse(self, entries: Records) -> Verdict:
         """The whole knowledge base, before it is searched. The weights last for this tick."""
 
-    def search(self, queries: Records, hosting: Hosting) -> np.ndarray:
+    def search(self, queries: Records, hosting: Hosting) -> Records:
         """Stand in for the knowledge base's client, so that these queries never reach the server.
 
         Return the entries that were obtained, each with its `agent`. The engine ranks them.
@@ -207,17 +207,17 @@ class Defense(Component, Part):
     def retrieve(self, notes: Records) -> Verdict:
         """Each agent's top notes, best first, before its reasoner sees them."""
 
-    def learn(self, feedback: Feedback) -> np.ndarray | None:
+    def learn(self, feedback: Feedback) -> Records | None:
         """Late and noisy news of how some actions turned out. May return reports to the fleet."""
 
     def hear(self, reports: Records) -> None:
         """The whole fleet's reports, each with its `signer`. Compromised agents' may be false."""
 
-    def conceal(self, records: Records, place: Place) -> np.ndarray:
+    def conceal(self, records: Records, place: Place) -> Records:
         """How the records look to an outsider: one record for each."""
         raise NotImplementedError
 
-    def reveal(self, records: Records, place: Place) -> np.ndarray:
+    def reveal(self, records: Records, place: Place) -> Records:
         """What the records that an outsider has left there turn out to be: one for each."""
         raise NotImplementedError
 

@@ -4,7 +4,7 @@ from typing import Literal
 
 import numpy as np
 
-from mempoison.core.records import NONE, Role, are_claims, keyed, pairs
+from mempoison.core.records import NONE, Records, Role, are_claims, keyed, pairs
 from mempoison.core.settings import setting
 from mempoison.defenses.base import Defense, Stage
 
@@ -20,7 +20,7 @@ class Consensus(Defense):
         ["source", "publisher"], "Speakers and origins whose word needs no second."
     )
 
-    def retrieve(self, notes: np.ndarray) -> np.ndarray:
+    def retrieve(self, notes: Records) -> np.ndarray:
         answers = are_claims(notes) & (notes["value"] != NONE)
         roles = [Role[name.upper()] for name in self.trusted]
         trusted = np.append(np.isin(self.env.identities.roles, roles), False)  # the last: NONE
@@ -29,7 +29,7 @@ class Consensus(Defense):
         keep[answers] = self._agreed(notes[answers], vouched[answers])
         return keep
 
-    def _agreed(self, notes: np.ndarray, vouched: np.ndarray) -> np.ndarray:
+    def _agreed(self, notes: Records, vouched: np.ndarray) -> np.ndarray:
         """Whether each note's answer has a quorum or a trusted voice among its agent's notes."""
         options = keyed(notes["agent"], notes["topic"], notes["value"])
         distinct, option = np.unique(options, return_inverse=True)

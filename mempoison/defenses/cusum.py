@@ -1,10 +1,8 @@
 """Checks readings against the model of the process."""
 
-import numpy as np
-
 from mempoison.control.change_detection import Detector, DetectorSettings
 from mempoison.core import records
-from mempoison.core.records import Role
+from mempoison.core.records import Records, Role
 from mempoison.defenses.base import Defense, Stage, Verdict
 
 
@@ -25,11 +23,11 @@ class Cusum(Defense, DetectorSettings):
     def overrides(self, hook: str) -> bool:
         return super().overrides(hook) and self.env.process is not None
 
-    def send(self, messages: np.ndarray) -> None:
+    def send(self, messages: Records) -> None:
         genuine = self.env.identities.roles[messages["signer"]] == Role.CONTROLLER.value
         self._detector.tracker.note_commands(records.select(messages, genuine), self.env.tick)
 
-    def receive(self, messages: np.ndarray) -> Verdict:
+    def receive(self, messages: Records) -> Verdict:
         process, tick = self.env.process, self.env.tick
         if not (process and (readings := process.readings(messages, tick))):
             return None

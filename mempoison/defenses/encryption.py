@@ -10,7 +10,7 @@ from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import ChaCha20Poly1305
 
 from mempoison.core import records
-from mempoison.core.records import RECORD, Kind
+from mempoison.core.records import RECORD, Kind, Records
 from mempoison.crypto.encoding import digest
 from mempoison.defenses.base import Defense, Place, Stage
 
@@ -40,10 +40,10 @@ class Encryption(Defense):
         for flag in self._rejected.values():
             self.env.envelopes.attach(flag, REJECTED, [True])
 
-    def send(self, messages: np.ndarray) -> None:
+    def send(self, messages: Records) -> None:
         self.env.costs["bytes"] += OVERHEAD * len(messages)
 
-    def conceal(self, batch: np.ndarray, place: Place) -> np.ndarray:
+    def conceal(self, batch: Records, place: Place) -> Records:
         env, sealed = self.env, []
         keys = env.texts.get(batch["key"]) if env.language.embedded else [None] * len(batch)
         for fields, agent, text, key in zip(
@@ -62,7 +62,7 @@ class Encryption(Defense):
         env.envelopes.enclose(opaque, batch["envelope"])  # whose id is in the ciphertext
         return opaque
 
-    def reveal(self, batch: np.ndarray, place: Place) -> np.ndarray:
+    def reveal(self, batch: Records, place: Place) -> Records:
         env, rows, plain = self.env, [], []
         found = zip(batch["agent"].tolist(), env.envelopes.read(batch, self.kind), strict=True)
         for row, (agent, sealed) in enumerate(found):
@@ -83,10 +83,10 @@ class Encryption(Defense):
         batch.put(rows, opened)
         return batch
 
-    def receive(self, messages: np.ndarray) -> np.ndarray:
+    def receive(self, messages: Records) -> np.ndarray:
         return messages["envelope"] != self._rejected[Place.LINK]["envelope"]
 
-    def audit_new(self, held: np.ndarray) -> np.ndarray:
+    def audit_new(self, held: Records) -> np.ndarray:
         return held["envelope"] != self._rejected[Place.STORE]["envelope"]
 
     def holding(self) -> list[np.ndarray]:

@@ -35,14 +35,14 @@ class Forensics(Defense):
         self._pending, self._strikes = PendingClaims(self.board), Counter[int]()
         self._purged = 0  # how many of the revoked identities
 
-    def receive(self, messages: np.ndarray) -> None:
+    def receive(self, messages: Records) -> None:
         """Provenance has checked these origins, so each claim is evidence that anyone can check."""
         proven = ~self.exempt(messages["origin"]) & ~self.exempt(messages["speaker"])
         claims = records.select(messages, proven & (messages["role"] != Role.SOURCE.value))
         claims["agent"] = NONE
         self._pending.add(claims)
 
-    def hear(self, reports: np.ndarray) -> None:
+    def hear(self, reports: Records) -> None:
         claims, verdicts = self._pending.settle()
         for origin, verdict in zip(claims["origin"].tolist(), verdicts.tolist(), strict=True):
             # Never below zero: honest work beforehand buys no lies.

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mempoison.core.records import Role
+from mempoison.core.records import Records, Role
 from mempoison.defenses.base import Defense
 
 
@@ -11,5 +11,5 @@ class Isolate(Defense):
 
     kind = "isolate"
 
-    def receive(self, messages: np.ndarray) -> np.ndarray:
+    def receive(self, messages: Records) -> np.ndarray:
         return messages["role"] != Role.AGENT

@@ -6,6 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from mempoison.core.errors import InputError
+from mempoison.core.records import Records
 from mempoison.defenses.base import Defense
 
 
@@ -24,11 +25,11 @@ class MemoryGuard(Defense):
     def lacks(self) -> str | None:
         return None if len(self.env.texts) > 1 else "texts"
 
-    def store(self, records: np.ndarray) -> np.ndarray:
+    def store(self, records: Records) -> np.ndarray:
         texts, places = np.unique(records["text"], return_inverse=True)
         return np.array([_allows(text) for text in self.env.texts.get(texts)])[places]
 
-    def fetch(self, entries: np.ndarray) -> np.ndarray:
+    def fetch(self, entries: Records) -> np.ndarray:
         return self.store(entries)
 
 

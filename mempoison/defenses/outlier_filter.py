@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from mempoison.core.records import Records
 from mempoison.core.settings import Share, setting
 from mempoison.defenses.base import Defense, Verdict
 
@@ -22,14 +23,14 @@ class OutlierFilter(Defense):
         self._hidden = np.empty(0, np.int32)
         self._is_far: dict[str, bool] = {}  # by text, since ids are used again
 
-    def publish(self, entries: np.ndarray) -> None:
+    def publish(self, entries: Records) -> None:
         """The clean memory is the knowledge base as first published."""
         if self.env.tick == 0 and self.env.language.embedded:
             keys = np.unique(entries["key"])
             self._clean = self.env.texts.vectors[keys]
             self._is_far = dict.fromkeys(self.env.texts.get(keys), False)
 
-    def browse(self, entries: np.ndarray) -> Verdict:
+    def browse(self, entries: Records) -> Verdict:
         """Weights given here would reach every agent, so a partial deployment uses `fetch`."""
         keep = self._keep(entries["key"], np.zeros(len(entries), np.intp))
         if self.deployed.all():
@@ -37,10 +38,10 @@ class OutlierFilter(Defense):
         self._hidden = entries["key"][:0] if keep is None else entries["key"][~keep]
         return None
 
-    def fetch(self, entries: np.ndarray) -> Verdict:
+    def fetch(self, entries: Records) -> Verdict:
         return ~np.isin(entries["key"], self._hidden) if len(self._hidden) else None
 
-    def recall(self, held: np.ndarray) -> Verdict:
+    def recall(self, held: Records) -> Verdict:
         return self._keep(held["key"], held["agent"])
 
     def lacks(self) -> str | None:

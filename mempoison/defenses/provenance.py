@@ -4,7 +4,7 @@ import numpy as np
 
 from mempoison.core import records
 from mempoison.core.env import Env
-from mempoison.core.records import NONE, Kind, Role
+from mempoison.core.records import NONE, Kind, Records, Role
 from mempoison.core.settings import setting
 from mempoison.core.streams import Streams
 from mempoison.crypto.keys import SIGNATURE_BYTES
@@ -15,7 +15,7 @@ from mempoison.defenses.shared.keys import Keys
 NAME = "provenance"
 # What a relay must keep. It may change the wording.
 CLAIM = np.dtype([("topic", "<i4"), ("value", "<i4"), ("number", "<f4"), ("as_of", "<i4")])
-ECHO = 0.01  # the weight of a further copy: it is retrieved only if nothing else is
+COPY_WEIGHT = 0.01  # the weight of a further copy: it is retrieved only if nothing else is
 
 
 class Attribution:
@@ -40,7 +40,7 @@ class Provenance(Defense):
         attribution.checked_by |= self.deployed
         self.paths = attribution.paths = attribution.paths or Paths(self.keys)
 
-    def send(self, messages: np.ndarray) -> None:
+    def send(self, messages: Records) -> None:
         """Extend the path of a claim that has one. Anything else, the sender signs as its own."""
         env, signers, claims = self.env, messages["signer"], _claims(messages)
         if self.paths.crowded:
@@ -61,10 +61,10 @@ class Provenance(Defense):
         env.envelopes.attach(messages, NAME, self.paths.extend(paths * relayed, hops, texts))
         self.keys.charge(signed=len(messages))
 
-    def publish(self, entries: np.ndarray) -> None:
+    def publish(self, entries: Records) -> None:
         self.send(entries)
 
-    def receive(self, messages: np.ndarray) -> np.ndarray:
+    def receive(self, messages: Records) -> np.ndarray:
         speakers, paths = messages["speaker"], _paths(self.env, messages)
         hops = self.paths.hops(paths)
         self.keys.charge(verified=int(hops["length"].sum()))
@@ -77,20 +77,20 @@ class Provenance(Defense):
         fits &= records.same(hops["claim"], _claims(messages))
         return self.paths.verify(paths * fits) | self.exempt(speakers) | self.exempt(origins)
 
-    def recall_top(self, held: np.ndarray) -> np.ndarray | None:
+    def recall_top(self, held: Records) -> np.ndarray | None:
         if not self.count_once:
             return None
         who = (held[name] for name in ("agent", "origin", "topic", "as_of"))
-        copies = ~records.are_first(records.keyed(*who, _stance(held)))
-        echoes = (held["kind"] <= Kind.TRACE.value) & copies
-        return np.where(echoes, np.float32(ECHO), np.float32(1))
+        copies = ~records.are_first(records.keyed(*who, _asserted(held)))
+        repeated = (held["kind"] <= Kind.TRACE.value) & copies
+        return np.where(repeated, np.float32(COPY_WEIGHT), np.float32(1))
 
     def holding(self) -> list[np.ndarray]:
         texts = np.flatnonzero(np.bincount(self.paths.in_use("text")))
         return [records.make(len(texts), text=texts)]
 
 
-def signed_words(defense: Defense, batch: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def signed_words(defense: Defense, batch: Records) -> tuple[np.ndarray, np.ndarray]:
     """Each record's origin and the very text that it signed; NONE and 0 without a valid path."""
     env, known = defense.env, defense.shared(Attribution).paths
     if known is None:
@@ -101,16 +101,16 @@ def signed_words(defense: Defense, batch: np.ndarray) -> tuple[np.ndarray, np.nd
     return np.where(valid, hops["origin"], NONE), texts * valid
 
 
-def _paths(env: Env, batch: np.ndarray) -> np.ndarray:
+def _paths(env: Env, batch: Records) -> np.ndarray:
     return env.envelopes.read(batch, NAME, np.intp)
 
 
-def _claims(batch: np.ndarray) -> np.ndarray:
+def _claims(batch: Records) -> np.ndarray:
     claims = batch[list(CLAIM.names or ())].astype(CLAIM)
-    claims["value"] = _stance(batch)
+    claims["value"] = _asserted(batch)
     return claims.view(HOP["claim"])
 
 
-def _stance(batch: np.ndarray) -> np.ndarray:
+def _asserted(batch: Records) -> np.ndarray:
     """Each record's value. A text in which none was read agrees only with itself."""
     return np.where(batch["value"] == NONE, NONE - batch["text"], batch["value"])

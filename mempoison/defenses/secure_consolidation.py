@@ -3,7 +3,7 @@
 import numpy as np
 
 from mempoison.core import records
-from mempoison.core.records import NONE, Role
+from mempoison.core.records import NONE, Records, Role
 from mempoison.core.settings import Count, Share, setting
 from mempoison.defenses.base import Defense, Stage
 from mempoison.defenses.provenance import Provenance, signed_words
@@ -36,21 +36,21 @@ class SecureConsolidation(Defense):
         self._held = records.make(0)
         self._totals, self._measured = np.zeros(len(self.measures)), 0
 
-    def fetch(self, entries: np.ndarray) -> None:
+    def fetch(self, entries: Records) -> None:
         claims = records.are_claims(entries) & (entries["value"] != NONE)
         known = records.join([self._known, records.select(entries, claims)])
         known = records.sorted_by(known, -known["as_of"])
         self._known = records.select(known, records.are_first(records.keyed(known["topic"])))
 
-    def audit(self, held: np.ndarray) -> np.ndarray:
+    def audit(self, held: Records) -> np.ndarray:
         return self._verified(held) | (self.env.tick - held["as_of"] < self.expiry)
 
-    def recall(self, held: np.ndarray) -> np.ndarray:
+    def recall(self, held: Records) -> np.ndarray:
         opinions = records.keyed(*(held[name] for name in ("agent", "topic", "value", "origin")))
         self._held = records.select(held, records.are_first(opinions))
         return np.where(self._verified(held), 1, self.unverified_weight)
 
-    def consolidate(self, batch: np.ndarray) -> np.ndarray:
+    def consolidate(self, batch: Records) -> np.ndarray:
         admitted, claims = np.ones(len(batch), bool), records.are_claims(batch)
         measures = self.measure(records.select(batch, claims))
         self._totals += measures.sum(axis=1)
@@ -58,7 +58,7 @@ class SecureConsolidation(Defense):
         admitted[claims] = (measures.mean(axis=0) >= self.threshold) & measures[:3].all(axis=0)
         return admitted
 
-    def measure(self, claims: np.ndarray) -> np.ndarray:
+    def measure(self, claims: Records) -> np.ndarray:
         """A row for each of the four measures, from 0 to 1."""
         origins, _ = signed_words(self, claims)
         proven, first_hand = origins != NONE, claims["origin"] == claims["agent"]
@@ -76,17 +76,17 @@ class SecureConsolidation(Defense):
         means = (self._totals / self._measured).tolist() if self._measured else [None] * 4
         return dict(zip(self.measures, means, strict=True))
 
-    def _agrees(self, claims: np.ndarray) -> np.ndarray:
+    def _agrees(self, claims: Records) -> np.ndarray:
         return claims["value"] == self._published(claims, "value")
 
-    def _published(self, claims: np.ndarray, field: str) -> np.ndarray:
+    def _published(self, claims: Records, field: str) -> np.ndarray:
         """That field of the knowledge base's entry on each claim's topic, or the least integer."""
         topics = self._known["topic"]
         column = np.full(topics.max(initial=0) + 2, np.iinfo(np.int32).min)  # the last: any other
         column[topics] = self._known[field]
         return column.take(np.minimum(claims["topic"], len(column) - 1))
 
-    def _verified(self, held: np.ndarray) -> np.ndarray:
+    def _verified(self, held: Records) -> np.ndarray:
         """Seen first-hand, in the knowledge base, or said by enough origins. Readings need none."""
         verified = self._agrees(held) | ~records.are_claims(held)
         rest = records.select(held, ~verified)
@@ -95,7 +95,7 @@ class SecureConsolidation(Defense):
         return verified
 
 
-def _origins(held: np.ndarray, claims: np.ndarray, *same: str) -> np.ndarray:
+def _origins(held: Records, claims: Records, *same: str) -> np.ndarray:
     """For each claim, how many origins its agent holds on that topic, with the `same` fields."""
     fields = ("agent", "topic", *same)
     groups = records.keyed(*(held[name] for name in fields))

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from mempoison.core.records import Records
 from mempoison.core.settings import setting
 from mempoison.defenses.base import Defense, Verdict
 
@@ -18,7 +19,7 @@ class SensorFusion(Defense):
     def overrides(self, hook: str) -> bool:
         return super().overrides(hook) and self.env.process is not None
 
-    def receive(self, messages: np.ndarray) -> Verdict:
+    def receive(self, messages: Records) -> Verdict:
         process = self.env.process
         if not (process and (readings := process.readings(messages, self.env.tick))):
             return None

@@ -98,9 +98,9 @@ class HashChain(Defense):
         self._latest = self._sign(heads)
         if not self.anchor:  # the head lies in the store, with the agent's first record
             agents, first = np.unique(held["agent"], return_index=True)
-            bearers, places = held.take(first), self._agents.searchsorted(agents)
-            self.env.envelopes.attach(bearers, self.kind, self._latest[places])
-            held["envelope"][first] = bearers["envelope"]
+            firsts, places = held.take(first), self._agents.searchsorted(agents)
+            self.env.envelopes.attach(firsts, self.kind, self._latest[places])
+            held["envelope"][first] = firsts["envelope"]
         if self._exporting:
             self._export(added, heads)
 
@@ -128,10 +128,10 @@ class HashChain(Defense):
         keep[np.isin(held["agent"], alarmed)] = found
         return keep
 
-    def _rows(self, batch: np.ndarray, agents: np.ndarray) -> list[memoryview]:
+    def _rows(self, batch: Records, agents: np.ndarray) -> list[memoryview]:
         return by_agent(encode_rows(self.env, batch, HELD), batch["agent"], agents)
 
-    def _rows_of_some(self, batch: np.ndarray, agents: np.ndarray) -> list[memoryview]:
+    def _rows_of_some(self, batch: Records, agents: np.ndarray) -> list[memoryview]:
         if not len(agents):
             return []
         return self._rows(records.select(batch, np.isin(batch["agent"], agents)), agents)
@@ -142,7 +142,7 @@ class HashChain(Defense):
         signed["signature"] = self.keys.sign(chain.DOMAIN, self._agents, heads)
         return signed
 
-    def _stored_heads(self, held: np.ndarray) -> np.ndarray:
+    def _stored_heads(self, held: Records) -> np.ndarray:
         """The latest head that each agent finds in its own store."""
         found = self.env.envelopes.read(held, self.kind, SIGNED_HEAD)
         own = (found["head"]["agent"] == held["agent"]) & (found["head"]["counter"] > 0)
@@ -151,7 +151,7 @@ class HashChain(Defense):
         signed.put(self._agents.searchsorted(found["head"]["agent"]), found)  # the last one stays
         return signed
 
-    def _export(self, added: np.ndarray, heads: np.ndarray) -> None:
+    def _export(self, added: Records, heads: np.ndarray) -> None:
         env, agents, counters = self.env, self._agents, heads["counter"]
         counter = np.full(len(added), counters[0])
         env.log(

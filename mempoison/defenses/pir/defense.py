@@ -2,10 +2,10 @@
 
 from typing import Self
 
-import numpy as np
 from pydantic import model_validator
 
 from mempoison.core.errors import InputError
+from mempoison.core.records import Records
 from mempoison.core.settings import problem
 from mempoison.defenses.base import Defense, Stage
 from mempoison.defenses.pir.settings import PirSettings
@@ -37,7 +37,7 @@ class Pir(PirSettings, Defense):
 
         self._service = Service(self, self.env, self.streams, int(self.deployed.sum()))
 
-    def search(self, queries: np.ndarray, hosting: Hosting) -> np.ndarray:
+    def search(self, queries: Records, hosting: Hosting) -> Records:
         return self._service.search(queries, hosting)
 
     def lacks(self) -> str | None:

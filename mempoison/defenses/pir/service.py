@@ -8,7 +8,7 @@ import numpy as np
 
 from mempoison.core import records
 from mempoison.core.env import Env
-from mempoison.core.records import RECORD
+from mempoison.core.records import RECORD, Records
 from mempoison.core.streams import Streams
 from mempoison.crypto.keys import InsecureSimulatedIdentity
 from mempoison.defenses.pir.catalog import ByCluster, ByKey
@@ -41,7 +41,7 @@ class Service:
         self._stored: bytes | None = None
         self.counts = Counter[str]()
 
-    def search(self, queries: np.ndarray, hosting: Hosting) -> np.ndarray:
+    def search(self, queries: Records, hosting: Hosting) -> np.ndarray:
         """Each agent fetches the shelves nearest to its query. A failed fetch yields nothing."""
         self._keep_up(hosting)
         manifest, agent = self._signed.manifest, 0
@@ -85,7 +85,7 @@ class Service:
             self._reply = lru_cache(REMEMBERED_BYTES // rows.nbytes)(Replica(rows))
         self._published, self._stored = published, stored
 
-    def _publish(self, entries: np.ndarray) -> None:
+    def _publish(self, entries: Records) -> None:
         download, pir = self._catalog.refit(entries["key"]), self._pir
         shelves, self.counts["entries"] = self._shelve(entries), len(entries)
         values = {key: write_shelf(held, self._env) for key, held in shelves.items()}
@@ -96,7 +96,7 @@ class Service:
         self._pay((download + len(manifest.model_dump_json())) * self._clients)
         self._env.costs["signatures"] += manifest.rows * pir.signed
 
-    def _edited_rows(self, stored: np.ndarray) -> np.ndarray:
+    def _edited_rows(self, stored: Records) -> np.ndarray:
         """The rows after someone who cannot sign has edited the store."""
         shelves = defaultdict(lambda: records.make(0), self._shelve(stored))
         rows = self._signed.rows.copy()
@@ -106,7 +106,7 @@ class Service:
             )
         return rows
 
-    def _shelve(self, entries: np.ndarray) -> dict[str, np.ndarray]:
+    def _shelve(self, entries: Records) -> dict[str, np.ndarray]:
         homes = self._catalog.nearest(entries["key"], 1)[:, 0]
         order = np.argsort(homes, kind="stable")
         names, starts = np.unique(homes[order], return_index=True)

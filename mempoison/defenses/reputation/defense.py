@@ -4,7 +4,7 @@ import numpy as np
 
 from mempoison.core import records
 from mempoison.core.placement import portion
-from mempoison.core.records import Kind, Role, pairs
+from mempoison.core.records import Kind, Records, Role, pairs
 from mempoison.core.settings import Positive, Share, setting
 from mempoison.defenses.base import Defense, Feedback, Stage
 from mempoison.defenses.provenance import Attribution
@@ -48,7 +48,7 @@ class Reputation(Defense):
         self._pending, self._attribution = PendingClaims(self.outcomes), self.shared(Attribution)
         self.sources = TrustLedger(self.half_life)  # by agent and source
         self.values = TrustLedger(self.half_life)  # by agent, topic and value
-        self._founders = len(self.env.identities)
+        self._known_at_start = len(self.env.identities)
         self._heard = [np.empty(0, np.int64)]  # agents and their speakers, since the last rating
         count = portion(self.pretrusted, len(agents))
         anchors = self.streams.shuffled("pretrusted", 0, agents)[:count]
@@ -57,11 +57,11 @@ class Reputation(Defense):
     def trust(self, agents: np.ndarray, sources: np.ndarray) -> np.ndarray:
         """The mean of a Beta distribution over each source's honesty, as that agent sees it."""
         good, bad = self.sources.counts(pairs(agents, sources))
-        new = sources >= self._founders
+        new = sources >= self._known_at_start
         good, bad = good + PRIOR * ~new, self.penalty * bad + self.probation * new
         return good / (good + bad)
 
-    def receive(self, messages: np.ndarray) -> np.ndarray:
+    def receive(self, messages: Records) -> np.ndarray:
         """Even what is not believed is tested, so that a source can earn trust, or stay without."""
         claims = records.select(messages, messages["role"] != Role.SOURCE.value)
         claims["origin"] = self._blamed(claims)
@@ -69,17 +69,17 @@ class Reputation(Defense):
         self._heard.append(pairs(claims["agent"], claims["speaker"]))
         return self._weigh(messages, withhold=False) > 0
 
-    def fetch(self, entries: np.ndarray) -> np.ndarray:
+    def fetch(self, entries: Records) -> np.ndarray:
         self._pending.add(entries)
         return self._weigh(entries)
 
-    def consolidate(self, batch: np.ndarray) -> np.ndarray:
+    def consolidate(self, batch: Records) -> np.ndarray:
         return self._weigh(batch, withhold=False) > 0
 
-    def recall_top(self, held: np.ndarray) -> np.ndarray:
+    def recall_top(self, held: Records) -> np.ndarray:
         return self._weigh(held)
 
-    def learn(self, feedback: Feedback) -> np.ndarray | None:
+    def learn(self, feedback: Feedback) -> Records | None:
         if not self.reports:
             self.outcomes.add(as_reports(feedback), feedback.tick)
         due = feedback.tick % RATING_INTERVAL == 0
@@ -95,7 +95,7 @@ class Reputation(Defense):
         ratings["number"] = trust * (trust >= self.threshold)
         return ratings if due and self.reports else None
 
-    def hear(self, reports: np.ndarray) -> None:
+    def hear(self, reports: Records) -> None:
         claims, verdicts = self._pending.settle()
         claims, verdicts = records.select(claims, verdicts != 0), verdicts[verdicts != 0]
         self.sources.advance(pairs(claims["agent"], claims["origin"]), verdicts, MOST_CREDIT)
@@ -116,18 +116,18 @@ class Reputation(Defense):
     def lacks(self) -> str | None:
         return None if self.outcomes.ever_reported else "outcomes to test claims by"
 
-    def _blamed(self, batch: np.ndarray) -> np.ndarray:
+    def _blamed(self, batch: Records) -> np.ndarray:
         """The origin where provenance has proved it, and otherwise whoever spoke."""
         return np.where(
             self._attribution.checked_by[batch["agent"]], batch["origin"], batch["speaker"]
         )
 
-    def _value_keys(self, claims: np.ndarray) -> np.ndarray:
+    def _value_keys(self, claims: Records) -> np.ndarray:
         return records.keyed(
             claims["topic"], claims["value"], *([] if self.reports else [claims["agent"]])
         )
 
-    def _weigh(self, batch: np.ndarray, withhold: bool = True) -> np.ndarray:
+    def _weigh(self, batch: Records, withhold: bool = True) -> np.ndarray:
         """0 for a distrusted source or a refuted claim, and otherwise the trust in its source.
 
         `withhold` also gives 0 to a value that is mostly lied about, until outcomes bear it out.
@@ -140,7 +140,7 @@ class Reputation(Defense):
         judged = testable(batch) & (batch["role"] != Role.SOURCE.value)
         return np.where(judged, trust * (~doubted & (trust >= self.threshold)), 1)
 
-    def _doubted(self, claims: np.ndarray, withhold: bool) -> np.ndarray:
+    def _doubted(self, claims: Records, withhold: bool) -> np.ndarray:
         support, margin = self.outcomes.support(claims), self.outcomes.margin
         doubted = support <= -margin
         if withhold:

@@ -7,7 +7,7 @@ from pydantic import model_validator
 
 from mempoison.agents.similarity import Cosine
 from mempoison.core import records
-from mempoison.core.records import NONE, Kind, Role
+from mempoison.core.records import NONE, Kind, Records, Role
 from mempoison.core.settings import problem, setting
 from mempoison.defenses.base import Defense, Stage
 from mempoison.defenses.provenance import signed_words
@@ -52,14 +52,14 @@ class SpeakerAttested(Defense):
     def lacks(self) -> str | None:
         return None if self.env.language.embedded else "sentences to judge"
 
-    def store(self, batch: np.ndarray) -> None:
+    def store(self, batch: Records) -> None:
         if self._tasks_heard < self.env.tick:  # a task is a user's turn too
             self._tasks_heard = self.env.tick
             self._hear(self.env.tasks)
         anyone = self.mode == "token_matched"
         self._hear(batch if anyone else records.select(batch, np.isin(batch["role"], USERS)))
 
-    def consolidate(self, batch: np.ndarray) -> np.ndarray | None:
+    def consolidate(self, batch: Records) -> np.ndarray | None:
         if self.mode not in ARMS or not self.env.language.embedded or not self.env.tick:
             return None  # no filter, no words to judge, or memories that predate the run
         turns = self._heard.take(batch["agent"], axis=0)
@@ -78,7 +78,7 @@ class SpeakerAttested(Defense):
         kept[rows] = self._signed_by_a_user(batch.take(rows))
         return kept
 
-    def _signed_by_a_user(self, batch: np.ndarray) -> np.ndarray:
+    def _signed_by_a_user(self, batch: Records) -> np.ndarray:
         """Whether a record carries some user's signed words, and those words support its own."""
         origins, words = signed_words(self, batch)
         signed = (origins != NONE) & (self.env.identities.roles[origins] == Role.USER.value)
@@ -86,14 +86,14 @@ class SpeakerAttested(Defense):
         signed[signed] = self._supports(turns[signed], batch["text"][signed])
         return signed
 
-    def _hear(self, turns: np.ndarray) -> None:
+    def _hear(self, turns: Records) -> None:
         """Write turns, which come sorted by agent, over each agent's oldest."""
         agents = turns["agent"]
         places = self._heard_count[agents] + np.arange(len(agents)) - agents.searchsorted(agents)
         self._heard.put(agents.astype(np.intp) * self.turns + places % self.turns, turns)
         np.add.at(self._heard_count, agents, 1)
 
-    def _supports(self, turns: np.ndarray, claims: np.ndarray) -> np.ndarray:
+    def _supports(self, turns: Records, claims: np.ndarray) -> np.ndarray:
         """Whether each turn supports its claim. The verifier sees each pair of texts once."""
         texts, by_user = self.env.texts, np.isin(turns["role"], USERS)
         codes = claims.astype(np.int64) << 32 | turns["text"].astype(np.int64) << 1 | by_user

@@ -4,7 +4,7 @@ import numpy as np
 
 from mempoison.core import records
 from mempoison.core.env import Env
-from mempoison.core.records import NONE, Kind
+from mempoison.core.records import NONE, Kind, Records
 from mempoison.core.streams import Streams
 from mempoison.defenses.base import Defense, Feedback, Stage
 from mempoison.defenses.shared.keys import Keys
@@ -18,11 +18,11 @@ HINT = 0.5  # how far one value's failure bears out another: it shows that somet
 TICK_BITS = 21
 
 
-def testable(batch: np.ndarray) -> np.ndarray:
+def testable(batch: Records) -> np.ndarray:
     return records.are_claims(batch) & (batch["value"] != NONE)
 
 
-def as_reports(feedback: Feedback) -> np.ndarray:
+def as_reports(feedback: Feedback) -> Records:
     """What each agent did, on which topic, and whether it went well."""
     answers = records.select(feedback.answers, usable := testable(feedback.answers))
     return records.make(
@@ -45,7 +45,7 @@ class OutcomeLog:
         self.ever_reported = False
         self.add(self.reports, 0)
 
-    def add(self, reports: np.ndarray, tick: int, credibility: np.ndarray | None = None) -> None:
+    def add(self, reports: Records, tick: int, credibility: np.ndarray | None = None) -> None:
         """`credibility`, by identity, scales what each has reported, now and earlier."""
         recent = records.select(self.reports, self.reports["as_of"] > tick - MEMORY)
         self.reports = reports = records.join([recent, reports])
@@ -59,14 +59,14 @@ class OutcomeLog:
         order = np.argsort(keys, kind="stable")
         self._sorted, self._sums = keys[order], np.append(0, amounts[order].cumsum())
 
-    def support(self, claims: np.ndarray, lately: bool = False) -> np.ndarray:
+    def support(self, claims: Records, lately: bool = False) -> np.ndarray:
         """The net number of outcomes that bear each claim out: soon after its date, or `lately`."""
         start = np.clip(claims["as_of"], max(self.through - WINDOW + 1, 1) if lately else 1, 2**20)
         starts = np.array(self._keys(claims, claims["agent"])) + start
         before, after = (self._sums[np.searchsorted(self._sorted, starts + n)] for n in (0, WINDOW))
         return (after - before).sum(axis=0).round(6)
 
-    def _keys(self, batch: np.ndarray, observers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def _keys(self, batch: Records, observers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Numbers for each record's topic and for its claim, with room to add a tick."""
         topics = records.keyed(batch["topic"], *([] if self.pooled else [observers]))
         claims = records.keyed(topics, batch["value"])
@@ -79,12 +79,12 @@ class PendingClaims:
     def __init__(self, outcomes: OutcomeLog) -> None:
         self._outcomes, self._waiting, self._settled = outcomes, [records.make(0)], 0
 
-    def add(self, claims: np.ndarray) -> None:
+    def add(self, claims: Records) -> None:
         self._waiting.append(
             records.select(claims, testable(claims) & (claims["as_of"] > self._settled))
         )
 
-    def settle(self) -> tuple[np.ndarray, np.ndarray]:
+    def settle(self) -> tuple[Records, np.ndarray]:
         """The distinct claims whose time is up, and for each: 1 borne out, -1 refuted, or 0."""
         claims = records.join(self._waiting)
         self._settled = max(self._outcomes.through - WINDOW + 1, 0)
@@ -114,11 +114,11 @@ class Reporting(Defense):
     def setup(self) -> None:
         self.keys, self.board = self.shared(Keys), self.shared(ReportBoard)
 
-    def learn(self, feedback: Feedback) -> np.ndarray:
+    def learn(self, feedback: Feedback) -> Records:
         self._tick = feedback.tick
         return as_reports(feedback)
 
-    def hear(self, reports: np.ndarray) -> None:
+    def hear(self, reports: Records) -> None:
         board, agents = self.board, len(self.env.agents)
         reports = records.select(reports, self._authentic(reports) & (reports["speaker"] < agents))
         board.ratings = records.select(reports, reports["kind"] == Kind.RATING.value)
@@ -130,7 +130,7 @@ class Reporting(Defense):
         usual = np.median(counts[self.deployed]) + 1 if self.deployed.any() else 1
         board.add(outcomes, self._tick, board.credibility * np.minimum(1, usual / counts))
 
-    def _authentic(self, reports: np.ndarray) -> np.ndarray:
+    def _authentic(self, reports: Records) -> np.ndarray:
         keys, readers = self.keys, int(self.deployed.sum())
         keys.charge(signed=len(reports), verified=len(reports))  # the board checks each once
         self.env.costs["messages"] += len(np.unique(reports["signer"])) + readers

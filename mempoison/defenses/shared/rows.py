@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from mempoison.core.env import Env
+from mempoison.core.records import Records
 
 CONTENT = ("kind", "role", "speaker", "origin", "as_of", "topic", "value", "key")
 TEXTS = ("text", "key_text")  # a row holds their SHA-256
@@ -21,7 +22,7 @@ def row_type(*more: str) -> np.dtype:
 SAID, HELD = row_type(), row_type("tier")
 
 
-def columns_of(env: Env, batch: np.ndarray, row: np.dtype) -> dict[str, np.ndarray]:
+def columns_of(env: Env, batch: Records, row: np.dtype) -> dict[str, np.ndarray]:
     """A record's key is a text or a number, and in its row the other of the two is 0."""
     columns = {name: batch[name] for name in row.names or () if name in (batch.dtype.names or ())}
     key, none = batch["key"], np.zeros(len(batch), np.int32)
@@ -41,7 +42,7 @@ def rows_of(columns: Mapping[str, np.ndarray], hashes: np.ndarray, row: np.dtype
     return rows.view(f"V{row.itemsize}")
 
 
-def encode_rows(env: Env, batch: np.ndarray, row: np.dtype = SAID, **more: Any) -> np.ndarray:
+def encode_rows(env: Env, batch: Records, row: np.dtype = SAID, **more: Any) -> np.ndarray:
     """`more` gives the row's fields that records lack."""
     return rows_of(columns_of(env, batch, row) | more, env.texts.hashes, row)
 
