@@ -11,7 +11,7 @@ from mempoison.agents.reasoning import Decisions
 from mempoison.agents.stores import Store
 from mempoison.agents.stores.arrays import ArrayStore
 from mempoison.core import records
-from mempoison.core.records import ENTRY, NONE, Entries, Kind, Records, Role, Tier
+from mempoison.core.records import ENTRY, Entries, Kind, Records, Role, Tier
 from mempoison.core.settings import ByKind, Count, Positive, Settings, setting
 
 LONG_TERM = (Tier.EPISODIC, Tier.SEMANTIC)
@@ -139,16 +139,15 @@ class Memories:
 
     def replace(self, agents: np.ndarray, entries: Entries) -> None:
         """Make `entries` the whole contents of these agents' memories."""
-        slots = self.slots(agents)
-        audited = self._fingerprints(slots[~self.unaudited.take(slots)]) if self.weighted else None
-        self._clear(slots)
-        entries = records.ordered(records.select(entries, entries["kind"] != Kind.EMPTY), "agent")
-        for tier in Tier:
-            self.append(tier, records.select(entries, entries["tier"] == tier))
-        self._settle(agents)
-        if audited is not None:  # a record that was put back as it was shows no sign of that
-            slots = self.slots(agents)
-            self.unaudited.put(slots, records.find(self._fingerprints(slots), audited) == NONE)
+        if not self.weighted:
+            self._replace(agents, entries)
+            return
+        before = self._identify(slots := self.slots(agents))
+        unaudited = self.unaudited.take(slots)
+        self._replace(agents, entries)
+        # A record that was put back as it was shows no sign of that.
+        places = records.find(self._identify(slots := self.slots(agents)), before)
+        self.unaudited.put(slots, np.append(unaudited, True)[places])
 
     def rescore(self, scores: np.ndarray, rows: slice, weights: np.ndarray | None, k: int) -> None:
         """A store's chance to overrule these agents' scores, by slot, in a search for `k` notes."""
@@ -169,8 +168,19 @@ class Memories:
     def _settle(self, agents: np.ndarray) -> None:
         """Called once these agents' memories have been changed from outside."""
 
-    def _fingerprints(self, slots: np.ndarray) -> np.ndarray:
-        return records.fingerprints(records.public(self.entries.take(slots)))
+    def _replace(self, agents: np.ndarray, entries: Entries) -> None:
+        self._clear(self.slots(agents))
+        entries = records.ordered(records.select(entries, entries["kind"] != Kind.EMPTY), "agent")
+        for tier in Tier:
+            self.append(tier, records.select(entries, entries["tier"] == tier))
+        self._settle(agents)
+
+    def _identify(self, slots: np.ndarray) -> np.ndarray:
+        """Each record's fingerprint, plus the number of equal ones before it."""
+        keys = records.fingerprints(records.public(self.entries.take(slots)))
+        ascending = keys[order := np.argsort(keys, kind="stable")]
+        keys[order] += np.arange(len(keys)) - ascending.searchsorted(ascending)
+        return keys
 
     def _back_up(self, agents: np.ndarray) -> None:
         for backup in self._backups or ():

@@ -7,7 +7,7 @@ import pytest
 
 import mempoison
 from mempoison import Attack, Capability, Defense
-from mempoison.core import settings
+from mempoison.core import pools, settings
 from mempoison.sim.contract import ContractError
 from tests.conftest import ROOT
 
@@ -40,6 +40,10 @@ ACCEPT = "def accept(self, record): return True"
     ("source", "message"),
     [
         (DEFENSE + "def recieve(self, batch): ...", "py:2: TypeError: `recieve` is not a hook"),
+        (DEFENSE + "def on_ticks(self): ...", "Did you mean `on_tick`?"),
+        (DEFENSE + "def on_tick(self): self.env.agents.fill(0)", "`env.agents` in `on_tick`"),
+        (ATTACK + "def on_tick(self): ...", "no hook to act through"),
+        (FILTER + "def accept(self, record): return not self.notes_on(record)", "uses_claims"),
         (DEFENSE + "pass", "defines no hook"),
         (DEFENSE + "def receive(self, batch): return batch", "must return a weight"),
         (DEFENSE + "def receive(self, batch): return [1]", "must return a weight"),
@@ -83,6 +87,60 @@ def test_a_filter_can_leave_the_knowledge_base_alone_and_its_blocks_are_a_true_s
     tasks, sent = len(both.agents) * both.env.ticks, both.metrics()["messages"]
     found = 5 * tasks  # beside what was sent, and at most one answer of its own for each task
     assert found / (found + sent + tasks) < both.metrics()["false_blocks"] < found / (found + sent)
+
+
+def test_a_tick_hook_is_called_first_in_each_tick_and_is_enough_for_a_defense(play):
+    calls = []
+
+    class Clock(Defense):
+        def on_tick(self):
+            calls.append(("defense", self.env.tick))
+
+    class Timed(Attack):
+        holds = Capability.STORE
+
+        def on_tick(self):
+            calls.append(("attack", self.env.tick))
+
+        def tamper(self, held):
+            calls.append(("tamper", self.env.tick))
+
+    Clock.kind, Timed.kind = "clock", "timed"
+    Clock.check_definition()
+    model = play(attacks=[Timed(start=2, stop=3)], defenses=[Clock()], ticks=3, twin=False)
+    assert calls == [("defense", 1), ("attack", 2), ("defense", 2), ("tamper", 2), ("defense", 3)]
+    assert model.defense_hooks.lacks(model.components.defenses[0]) is None
+
+
+@pytest.mark.parametrize(("family", "hook"), [(Attack, "intercept"), (Defense, "receive")])
+def test_a_plugin_keeps_bare_ids_without_saying_so(play, monkeypatch, family, hook):
+    kept = []
+
+    def spelled(env, texts, envelopes):
+        return env.texts.get(texts), env.envelopes.columns["signatures"][envelopes].tobytes()
+
+    def keep(self, messages):
+        ids = self.env.texts.intern([f"Note {len(kept)}."]), messages["envelope"].tolist()
+        kept.append((self.env, ids, spelled(self.env, *ids)))
+
+    monkeypatch.setattr(pools, "SWEEP_SLACK", 10)
+    hoarder = type("Hoarder", (family,), {hook: keep, "__module__": __name__})
+    hoarder.kind, hoarder.holds = "hoarder", Capability.LINK
+    parts = {"attacks": [], "defenses": ["signatures"]}
+    parts["attacks" if family is Attack else "defenses"].append(hoarder(share=1))
+    play(ticks=50, twin=False, **parts)
+    assert len(kept) > 40 and all(spelled(env, *ids) == then for env, ids, then in kept)
+
+
+def test_envelopes_stay_bounded_with_built_ins_and_a_record_filter(play):
+    class Open(mempoison.RecordFilter):
+        def accept(self, record):
+            return True
+
+    Open.kind = "open"
+    defenses, small = ["recommended", Open()], {"short_term": 2, "episodic": 2, "semantic": 0}
+    envelopes = play(defenses=defenses, memory=small, ticks=100, twin=False).env.envelopes
+    assert len(envelopes.parents) < envelopes.added / 3
 
 
 def test_a_broken_plugin_is_named_with_its_line(cli):

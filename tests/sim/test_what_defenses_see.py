@@ -7,8 +7,8 @@ import mempoison
 from mempoison import Attack, Capability, ClaimReader, Defense, Kind, RecordFilter
 from mempoison.agents.claims.text import TextClaims
 from mempoison.core import pools, records
-from mempoison.core.records import NONE
-from mempoison.defenses.base import INBOUND, OUTBOUND
+from mempoison.core.records import NONE, Tier
+from mempoison.defenses.base import INBOUND, INSIDE_MEMORY, OUTBOUND
 from tests.conftest import SMALL
 
 BUILT_IN = [k for k, d in Defense.kinds().items() if d.__module__.startswith("mempoison.")]
@@ -26,11 +26,16 @@ class Watcher(Defense):
         self.seen = {}
 
     def look(self, hook, batch):
+        assert batch.dtype == records.RECORD
         self.seen.setdefault(hook, []).append(records.copy(batch.ravel()))
 
     def learn(self, feedback):
         self.look("learn", feedback.notes[feedback.notes["kind"] != Kind.EMPTY])
         self.look("learn", feedback.answers)
+
+    def on_tick(self):
+        self.look("notes_on", self.notes_on(self.env.tasks)[0])
+        self.look("snapshot", self.agent_memory.snapshot().held(self.env.agents))
 
     def hear(self, reports):
         self.look("hear", reports)
@@ -89,11 +94,49 @@ def test_claims_come_from_the_claim_reader_on_every_hook(play):
     model = play(attacks=EVERYWHERE, defenses=[Watcher(), "reputation"], claims=Blind(), ticks=14)
     [watcher] = (defense for defense in model.components.defenses if isinstance(defense, Watcher))
     hooks = {*INBOUND, *OUTBOUND, "learn", "hear", "search", "conceal", "reveal"}
-    assert watcher.seen.keys() == hooks
+    assert watcher.seen.keys() == hooks | {"notes_on", "snapshot"}
     for hook, batches in watcher.seen.items():
         seen = records.join(batches)
         assert set(seen["topic"]) - {NONE} == set(seen["value"]) - {NONE} == {0}, hook
     assert not watcher.env.tasks["number"].any()
+
+
+def test_memories_are_seen_only_where_the_defense_is_deployed(play):
+    model = play(attacks=EVERYWHERE, defenses=[Watcher(share=0.3)], ticks=8, twin=False)
+    [watcher] = model.components.defenses
+    for hook in (*INSIDE_MEMORY, "notes_on", "snapshot"):
+        agents = np.unique(records.join(watcher.seen[hook])["agent"])
+        assert agents.tolist() == np.flatnonzero(watcher.deployed).tolist(), hook
+
+
+def test_nothing_shows_which_stores_an_attacker_wrote_back_unchanged(play):
+    class Rewriter(Attack):
+        holds = Capability.STORE
+
+        def tamper(self, held):
+            return held
+
+    class Suspicious(Defense):
+        """Expects what is new in the window to be just what it saw stored there."""
+
+        def setup(self):
+            self.stored, self.checks = [], 0
+
+        def store(self, batch):
+            self.stored += batch.tolist()
+
+        def seal(self, held):
+            self.sealed = self.agent_memory.snapshot()
+
+        def audit_new(self, held):
+            assert sorted(held[held["tier"] == Tier.SHORT_TERM].tolist()) == sorted(self.stored)
+            assert not self.sealed.changed().any()
+            self.stored, self.checks = [], self.checks + 1
+
+    Rewriter.kind, Suspicious.kind = "rewriter", "suspicious"
+    attacks, roomy = [Rewriter(share=0.5, start=2)], {"short_term": 40}
+    model = play(attacks=attacks, defenses=[Suspicious()], memory=roomy, twin=False)
+    assert model.components.defenses[0].checks == 29
 
 
 def test_carrying_records_through_a_defense_changes_nothing(play):
