@@ -187,7 +187,7 @@ def test_an_attack_may_not_change_the_language():
         holds = Capability.OWN_AGENTS
 
         def speak(self, messages):
-            self.env.language.names[0].reverse()
+            self.env.language.names = self.env.language.names[::-1]  # the lists outlive a run
 
     Babel.kind = "babel"
     with pytest.raises(ContractError, match="`env.language`"):
