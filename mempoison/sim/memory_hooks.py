@@ -12,6 +12,7 @@ from mempoison.sim.memory_view import MemoryAccess, MemoryView
 
 # Besides candidates, about this many of all held notes are weighed, to measure `false_blocks` by.
 SAMPLE = 2048
+FEW = 2**15  # held notes, which are as quick to weigh all at once
 
 Call = tuple[Defense, str, bool | np.ndarray]  # a hook that is due, and for whom
 
@@ -47,33 +48,25 @@ class MemoryHooks:
         weights, held = memories.weights.copy(), memories.held()
         # `recall` sees what earlier defenses let by, and a store must know how many are set aside.
         lazy = self._in_arrays and all(hook == "recall_top" for _, hook, _ in calls)
-        step = len(held) // SAMPLE | 1 if lazy else 1  # odd, so as not to meet one column only
-        if step == 1:
+        if not lazy or len(held) <= FEW:
             recalled = self._weigh(calls, held)
             self._hooks.count_recalled(memories.marked.take(held), recalled)
             weights.reshape(-1)[held] *= recalled
             return weights, None
         self._view.read(np.any([defense.deployed for defense, _, _ in calls], axis=0))
-        return weights, partial(self._weigh_top, calls, weights, step)
+        return weights, partial(self._weigh_top, calls, weights)
 
     def _weigh_top(
-        self,
-        calls: list[Call],
-        weights: np.ndarray,
-        step: int,
-        candidates: np.ndarray,
-        weighed: np.ndarray,
+        self, calls: list[Call], weights: np.ndarray, candidates: np.ndarray, weighed: np.ndarray
     ) -> None:
         held = self._memories.held()
+        step = len(held) // SAMPLE | 1  # odd, so as not to meet one column only
         sample = held[:0] if weighed.any() else held[self._hooks.env.tick % step :: step]
         candidates.put(sample, True)
         chosen = self._view.with_copies(candidates)
         slots = held.compress(chosen.take(held))
-        recalled = self._weigh(calls, slots)
-        sampled = np.isin(slots, sample, kind="table")
-        marked = self._memories.marked.take(slots[sampled])
-        self._hooks.count_recalled(marked, recalled[sampled], step)
-        weights.reshape(-1)[slots] *= recalled
+        weights.reshape(-1)[slots] *= self._weigh(calls, slots)
+        self._hooks.count_recalled(self._memories.marked.take(sample), weights.take(sample), step)
         weighed |= chosen
 
     def _due(self, *hooks: str) -> list[Call]:

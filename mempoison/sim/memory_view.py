@@ -9,6 +9,8 @@ from mempoison.defenses import Defense
 from mempoison.sim.defense_hooks import DefenseHooks
 from mempoison.sim.defense_view import DefenseView
 
+GROUPS = 512  # for each agent. Notes of one subject and date are in the same
+
 
 class MemoryView:
     """Each slot's record as defenses are shown it. It is translated once, when first needed."""
@@ -16,7 +18,8 @@ class MemoryView:
     def __init__(self, memories: Memories, view: DefenseView) -> None:
         self.memories, self._view = memories, view
         self._records: Records = np.zeros(memories.entries.shape, RECORD)
-        self._topics, self._occasions = np.zeros((2, *memories.entries.shape), np.int32)
+        self._topics = np.zeros(memories.entries.shape, np.int32)
+        self._groups = np.zeros(memories.entries.shape, np.intp)
 
     def show(self, slots: np.ndarray) -> Records:
         self._translate(slots.compress(self.memories.unread.take(slots)))
@@ -32,13 +35,9 @@ class MemoryView:
 
     def with_copies(self, chosen: np.ndarray) -> np.ndarray:
         """Widen a mask of slots to their agents' notes of the same subject and date, once read."""
-        slots, width = np.flatnonzero(chosen), self.memories.width
-        agents = slots // width
-        alike = self._occasions.take(agents, axis=0) == self._occasions.take(slots)[:, None]
-        which, columns = np.divmod(np.flatnonzero(alike), width)
-        wider = np.zeros_like(chosen)
-        wider.put(agents.take(which) * width + columns, True)
-        return wider
+        groups = np.zeros(len(chosen) * GROUPS, bool)
+        groups[self._groups.compress(chosen.ravel())] = True
+        return groups.take(self._groups)
 
     def read(self, agents: np.ndarray) -> None:
         """Translate all that is new in the memories of the agents under a mask."""
@@ -49,7 +48,8 @@ class MemoryView:
             shown = self._view.show(records.public(self.memories.entries.take(slots)))
             self._records.put(slots, shown)
             self._topics.put(slots, shown["topic"])
-            self._occasions.put(slots, records.keyed(shown["topic"], shown["as_of"]) >> 32)
+            groups = (records.keyed(shown["topic"], shown["as_of"]) >> 32) % GROUPS
+            self._groups.put(slots, slots // self.memories.width * GROUPS + groups)
             self.memories.unread.put(slots, False)
 
 

@@ -36,6 +36,7 @@ def uneven(self, held):
 def test_weighing_candidates_decides_as_weighing_everything_does(play, monkeypatch, store, share):
     load_plugins([ROOT / "examples/word_store.py"])
     monkeypatch.setattr(memory_hooks, "SAMPLE", 100)
+    monkeypatch.setattr(memory_hooks, "FEW", 0)
     settings = {"attacks": ["insider"], "memory": {"store": store}, "twin": False, "ticks": 20}
     top, whole = (
         play(defenses=[defense(**{hook: uneven})(share=share), "provenance"], **settings)

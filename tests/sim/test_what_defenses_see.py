@@ -9,6 +9,7 @@ from mempoison.agents.claims.text import TextClaims
 from mempoison.core import pools, records
 from mempoison.core.records import NONE, Tier
 from mempoison.defenses.base import INBOUND, INSIDE_MEMORY, OUTBOUND
+from mempoison.sim import memory_hooks
 from tests.conftest import SMALL
 
 BUILT_IN = [k for k, d in Defense.kinds().items() if d.__module__.startswith("mempoison.")]
@@ -88,6 +89,23 @@ def test_scrambling_the_scorers_labels_changes_no_decision(play, kind):
     honest = play(**settings)
     assert model.scorer.digest == honest.scorer.digest
     assert model.scorer.series() != honest.scorer.series()
+
+
+def test_the_labels_do_not_choose_a_searchs_candidates(play, monkeypatch):
+    class Top(Defense):
+        def recall_top(self, held):
+            shown[-1].append(held.tobytes())
+            return held["speaker"] % 3 > 0
+
+    Top.kind, shown = "top", []
+    monkeypatch.setattr(memory_hooks, "FEW", 0)
+    monkeypatch.setattr(memory_hooks, "SAMPLE", 100)
+    for scrambled in (False, True):
+        shown.append([])
+        model = mempoison.model(SMALL, attacks=EVERYWHERE, defenses=[Top()], ticks=12, twin=False)
+        for _ in model.play():
+            model.memories.marked ^= scrambled
+    assert shown[0] == shown[1] and len(shown[0]) > 12
 
 
 def test_claims_come_from_the_claim_reader_on_every_hook(play):

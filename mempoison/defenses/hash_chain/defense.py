@@ -37,15 +37,16 @@ class HashChain(Defense):
     def is_due(self, hook: str) -> bool | np.ndarray:
         if hook == "seal":
             return self._heads_are_read or np.zeros_like(self.deployed)
-        if hook != "audit":
-            return self._heads_are_read
+        if hook != "audit":  # `store` always is, so that `texts_read` is the same either way
+            return self._heads_are_read or hook == "store"
         # A store that is byte for byte as it was sealed would hash as it did then.
         sealed = self._sealed if self.keys.shortcuts else None
         self._unsure = sealed.changed() if sealed else self.deployed
         return self._unsure if self.anchor else True
 
     def store(self, batch: Records) -> None:
-        self._added.append(batch)
+        if self._heads_are_read:
+            self._added.append(batch)
 
     def consolidate(self, batch: Records) -> None:
         """All that is kept for longer goes into the episodic log, first-hand facts included."""
