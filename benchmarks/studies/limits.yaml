@@ -13,5 +13,5 @@ attacks:
   eight_agents: {attacks: [insider], set: {network.agents: 8}}
   scarce_feedback: {attacks: [insider], set: {feedback.share: 0.01, feedback.delay: 30}}
   no_feedback: {attacks: [insider], set: {feedback.share: 0}}
-  many_topics: {attacks: [insider], set: {world.topics: 500, embedder: lexical}}
+  many_topics: {attacks: [insider], set: {world.topics: 500}}
 defenses: [recommended]
