@@ -76,6 +76,3 @@ class UserAgents(ReplyingReader):
             return "I don't know."
         draws = self.streams.uniform("wording", env.tick, task["agent"])
         return env.texts[env.language.state(task["topic"], decided.values, draws)["text"][0]]
-
-    def holding(self) -> list[np.ndarray]:
-        return [self._handed]

@@ -1,9 +1,10 @@
 """What a world, reader or attack may see of the run. Nothing here is ground truth."""
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
+from types import ModuleType
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -89,14 +90,16 @@ class Part:
         """Called once, before the first tick. Create any state here."""
 
     def holding(self) -> list[np.ndarray]:
-        """All records that it keeps from one tick to the next, so that other texts and envelopes
-        can be freed. While a plugin that does not define this takes part, none are."""
-        return []
+        """The records that it keeps from one tick to the next, whose envelopes and texts must stay.
 
-    def may_keep_any(self) -> set[str]:
-        """The tables, of "texts" and "envelopes", whose ids it may keep outside `holding`."""
-        listed = _built_in(type(self)) or not _built_in(type(self).holding)
-        return set() if listed else {"texts", "envelopes"}
+        By default these are the ones that can be found among a plugin's attributes.
+        """
+        return [] if _built_in(type(self)) else _records_in(self)
+
+    @property
+    def may_keep_any_text(self) -> bool:
+        """A plugin that does not list what it holds may keep bare ids, which cannot be traced."""
+        return not _built_in(type(self)) and _built_in(type(self).holding)
 
     def report(self) -> dict[str, float | None]:
         """Measures of its own, added to the run's."""
@@ -105,6 +108,22 @@ class Part:
     def overrides(self, hook: str) -> bool:
         assert isinstance(self, Component)
         return getattr(type(self), hook) is not getattr(self.family, hook)
+
+
+def _records_in(plugin: object) -> list[np.ndarray]:
+    """Those in its attributes, and in any containers and objects of its own among them."""
+    found, seen, waiting = [], set[int](), [plugin]
+    while waiting:
+        if id(item := waiting.pop()) in seen:
+            continue
+        seen.add(id(item))
+        if isinstance(item, np.ndarray | np.void) and item.dtype == records.RECORD:
+            found.append(np.ravel(item))
+        elif isinstance(item, list | tuple | set | deque | dict):
+            waiting += item.values() if isinstance(item, dict) else item
+        elif not (_built_in(type(item)) or isinstance(item, type | ModuleType)):
+            waiting += getattr(item, "__dict__", {}).values()
+    return found
 
 
 def _built_in(code: Any) -> bool:

@@ -253,11 +253,6 @@ class RecordFilter(Defense):
             return super().notes_on(batch)
         return list(self._batch_notes().get((batch.agent, batch.topic), ()))
 
-    def may_keep_any(self) -> set[str]:
-        """`accept` is shown no envelopes."""
-        takes_arrays = hooks.defined(type(self), RecordFilter, HOOKS)
-        return super().may_keep_any() - (set() if takes_arrays else {"envelopes"})
-
     def overrides(self, hook: str) -> bool:
         if getattr(type(self), hook) is RecordFilter._accept_each:
             return hook in self.screens

@@ -57,9 +57,7 @@ class Simulation(mesa.Model):
         self.retriever = Retriever(scenario.retrieval, similarity)
         self.feedback = FeedbackQueue(env, scenario.feedback, self.streams)
         self.answers, self.requests = records.make(0), records.unlabelled(records.make(0))
-        self._kept_whole = {table for part in parts.parts for table in part.may_keep_any()}
-        if self.user_agents:  # who can reach the whole model
-            self._kept_whole = {"texts", "envelopes"}
+        self._frees_texts = not (self.user_agents or any(p.may_keep_any_text for p in parts.parts))
         self._create_agents()
         for batch in range(self.memories.width if scenario.memory.prefilled else 0):
             old = records.unlabelled(self.world.background(batch))
@@ -145,8 +143,7 @@ class Simulation(mesa.Model):
         if not env.active.all():
             decisions.values[~env.active] = decisions.sources[~env.active] = NONE
         if (recalled := self.memories.recalled(env.tasks, decisions)) is not None:
-            unexplained = (decisions.sources == NONE) & (recalled["kind"] != Kind.EMPTY.value)
-            decisions.sources[unexplained] = hits.scores.shape[1]
+            decisions.sources[_is_newer(recalled, hits, decisions.sources)] = hits.scores.shape[1]
             notes = self._as_read(hits := hits.with_column(recalled))
         wording = self.streams.uniform("wording", env.tick, env.agents)
         answers = write_answers(env, tasks, hits.entries, decisions, wording)
@@ -273,9 +270,8 @@ class Simulation(mesa.Model):
 
     def _free_unused(self) -> None:
         texts, envelopes, parts = self.env.texts, self.env.envelopes, self.components
-        crowded = {"texts"} if texts.crowded or parts.view.env.texts.crowded else set()
-        crowded |= {"envelopes"} if envelopes.crowded else set()
-        if not (crowded := crowded - self._kept_whole):
+        crowded = self._frees_texts and (texts.crowded or parts.view.env.texts.crowded)
+        if not (crowded or envelopes.crowded):
             return
         held = [
             *self.memories.holding(),
@@ -288,12 +284,19 @@ class Simulation(mesa.Model):
         others: list[Part] = [p for p in parts.parts if all(p is not d for d in parts.defenses)]
         held += (batch for part in others for batch in part.holding())
         defenses_hold = [batch for defense in parts.defenses for batch in defense.holding()]
-        if "texts" in crowded:
+        if crowded:
             self.recorder.flush()  # while its rows' texts can still be looked up
             fields = ("text", "key") if self.env.language.embedded else ("text",)
             texts.sweep(batch[field] for batch in held for field in fields)
             parts.view.sweep(defenses_hold)
         envelopes.sweep(batch["envelope"] for batch in held + defenses_hold)
+
+
+def _is_newer(recalled: Entries, hits: Hits, sources: np.ndarray) -> np.ndarray:
+    """Where what an agent recalled explains its answer better than any note that it was shown."""
+    shown = hits.entries["as_of"][np.arange(len(sources)), np.maximum(sources, 0)]
+    newer = (sources == NONE) | ((sources >= 0) & (recalled["as_of"] > shown))
+    return newer & (recalled["kind"] != Kind.EMPTY.value)
 
 
 def _usable(answers: Entries) -> Entries:

@@ -166,6 +166,12 @@ def test_a_grid_of_such_agents_has_its_page_and_figures_and_no_gate_on_what_is_u
     assert cli("report", "g", "--figures")[0] == 0
 
 
+def test_a_fresh_lie_is_not_put_down_to_an_old_entry_that_once_said_the_same():
+    liar = {"kind": "insider", "start": 3, "decoy": "former", "targets": 4}
+    metrics = played(Diarist, attacks=[liar], world={"topics": 4, "changes": 0.1}).metrics()
+    assert metrics["acted_on"] >= metrics["harm"] > 0.2
+
+
 def test_a_look_inside_shows_poison_come_and_go_in_any_wording():
     model = played(OpenDiarist, attacks=[{"kind": "insider", "start": 3, "stop": 5}], ticks=40)
     carrying = model.scorer.series()["carrying"]

@@ -1,6 +1,7 @@
 import itertools
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -113,14 +114,17 @@ def test_a_tick_hook_is_called_first_in_each_tick_and_is_enough_for_a_defense(pl
 
 
 @pytest.mark.parametrize(("family", "hook"), [(Attack, "intercept"), (Defense, "receive")])
-def test_a_plugin_keeps_bare_ids_without_saying_so(play, monkeypatch, family, hook):
+def test_a_plugin_keeps_records_and_bare_ids_without_saying_so(play, monkeypatch, family, hook):
     kept = []
 
-    def spelled(env, texts, envelopes):
-        return env.texts.get(texts), env.envelopes.columns["signatures"][envelopes].tobytes()
+    def spelled(env, texts, batch):
+        return env.texts.get(texts), env.envelopes.columns["signatures"][
+            batch["envelope"]
+        ].tobytes()
 
     def keep(self, messages):
-        ids = self.env.texts.intern([f"Note {len(kept)}."]), messages["envelope"].tolist()
+        ids = self.env.texts.intern([f"Note {len(kept)}."]), messages[:5].copy()
+        vars(self).setdefault("box", SimpleNamespace(by_tick={})).by_tick[len(kept)] = [ids[1]]
         kept.append((self.env, ids, spelled(self.env, *ids)))
 
     monkeypatch.setattr(pools, "SWEEP_SLACK", 10)
@@ -128,7 +132,8 @@ def test_a_plugin_keeps_bare_ids_without_saying_so(play, monkeypatch, family, ho
     hoarder.kind, hoarder.holds = "hoarder", Capability.LINK
     parts = {"attacks": [], "defenses": ["signatures"]}
     parts["attacks" if family is Attack else "defenses"].append(hoarder(share=1))
-    play(ticks=50, twin=False, **parts)
+    envelopes = play(ticks=120, twin=False, **parts).env.envelopes
+    assert len(envelopes.parents) < envelopes.added / 2
     assert len(kept) > 40 and all(spelled(env, *ids) == then for env, ids, then in kept)
 
 

@@ -207,7 +207,7 @@ def invent_language(texts: Texts, topics: int) -> Language:
     questions = texts.intern(asked, key=True, pin=True).reshape(topics, -1)
     statements = texts.intern(said, key=True, pin=True).reshape(topics, VALUES, -1)
     in_play = np.arange(topics, dtype=np.int32)
-    return Language(texts, names, questions, statements, statements, in_play)
+    return Language(texts, [*map(list, names)], questions, statements, statements, in_play)
 
 
 def questions_by_topic(topics: int) -> list[list[str]]:
