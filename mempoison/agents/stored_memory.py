@@ -4,6 +4,7 @@ import tempfile
 import weakref
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,14 +13,14 @@ import numpy as np
 from mempoison.agents.claims.reading import Claims
 from mempoison.agents.memory import LONG_TERM, Journal, Memories, MemorySettings
 from mempoison.agents.notes import Note, as_notes
-from mempoison.agents.rewording import carried_by
+from mempoison.agents.rewording import carried_by, match
 from mempoison.agents.stores import Store
 from mempoison.core import records
 from mempoison.core.env import Env
 from mempoison.core.errors import InputError
 from mempoison.core.records import NONE, Entries, Kind, Role, Tier
 
-CONTENT = ("text", "key", "topic", "value", "as_of", "speaker", "origin", "kind", "role")
+CONTENT = ("agent", "text", "key", "topic", "value", "as_of", "speaker", "origin", "kind", "role")
 FAINT = 1e-3  # the least score of a note that the store has found
 
 
@@ -46,7 +47,8 @@ class StoredMemories(Memories):
     ) -> None:
         super().__init__(len(env.agents), settings, journal)
         self.env, self.store, self._claims = env, store, claims
-        self.extra_notes = sum(self.sizes[tier] for tier in LONG_TERM) * store.shows_all
+        self.extra_notes = self.width * store.shows_all  # so that no other note crowds one out
+        self._owners = [*map(env.identities.name, env.agents.tolist())]
         self._kept: list[dict[str, Kept]] = [{} for _ in env.agents]
         self._counts, self._notes_made, self._tokens = Counter[str](), 0, 0
 
@@ -59,30 +61,31 @@ class StoredMemories(Memories):
         weakref.finalize(self, _close, store, scratch)
 
     def consolidate(self, entries: Entries) -> None:
-        agents, made = np.unique(entries["agent"]), [entries[:0]]
-        for agent in agents.tolist():
-            given = records.select(entries, entries["agent"] == agent)
-            as_given, rewritten = self._hand_over(agent, given, self.store.add)
-            made += [records.select(given, as_given), rewritten]
-        super().consolidate(records.join(made))
-        self._settle(agents)
+        if len(entries):
+            as_given, rewritten = self._hand_over(entries, self.store.add)
+            made = records.join([records.select(entries, as_given), rewritten])
+            super().consolidate(records.ordered(made, "agent"))
+            self._settle(np.unique(entries["agent"]))
 
     def rescore(self, scores: np.ndarray, rows: slice, weights: np.ndarray | None, k: int) -> None:
         """Keep the scores of what the store finds, dealt out again in the store's order."""
         self.store.tick, tasks = self.env.tick, self.env.tasks[rows]
-        first = self.starts[Tier.EPISODIC]
-        for row, agent, query, topic in zip(
-            scores, tasks["agent"].tolist(), self.env.texts.get(tasks["key"]), tasks["topic"],
-            strict=True,
-        ):  # fmt: skip
-            # As a deployment would, it asks for more if defenses are going to set some aside.
-            demoted = 0 if weights is None else int((weights[agent, first:] < 1).sum())
-            kept = self._kept[agent]
-            found = self.store.search(self._owner(agent), query, k + demoted) if kept else []
-            columns = [self._slot(agent, note, topic) % self.width for note in found]
-            dealt = np.maximum(np.sort(row[columns]), FAINT)
-            row[first:] = 0
-            row[columns] = (dealt * (1 + np.arange(len(dealt)) * 1e-6))[::-1]
+        first, places, slots = self.starts[Tier.EPISODIC], list[int](), list[int]()
+        # As a deployment would, it asks for more if defenses are going to set some aside.
+        limits = np.full(len(tasks), k)
+        if weights is not None:
+            limits += (weights[rows, first:] < 1).sum(axis=1)
+        queries = self.env.texts.get(tasks["key"])
+        for place, (agent, topic) in enumerate(tasks[["agent", "topic"]].tolist()):
+            if self._kept[agent] and self.env.active[agent]:
+                found = self.store.search(self._owners[agent], queries[place], int(limits[place]))
+                slots += [self._slot(agent, note, topic) for note in found]
+                places += [place] * len(found)
+        row, column = np.array(places, np.intp), np.array(slots, np.intp) % self.width
+        held = np.maximum(scores[row, column], FAINT)
+        following = np.searchsorted(row, row, "right") - 1 - np.arange(len(row))
+        scores[:, first:] = 0
+        scores[row, column] = held[np.lexsort((-held, row))] * (1 + following * 1e-6)
 
     def report(self) -> dict[str, float | None]:
         def share(part: str, whole: str) -> float | None:
@@ -98,57 +101,92 @@ class StoredMemories(Memories):
         """Make the store follow the mirror, from which notes may have gone or been pushed out, and
         to which an attack may have written."""
         slots = self.slots(agents, LONG_TERM)
-        places: dict[int, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
+        free = defaultdict[int, list[int]](list)
         for slot, content in zip(slots.tolist(), _contents(self.entries.take(slots)), strict=True):
-            places[slot // self.width][content].append(slot)
+            free[content].append(slot)
+        stranded = []
         for agent in agents.tolist():
-            free, kept = places[agent], self._kept[agent]
-            for name, one in reversed(list(kept.items())):
-                one.slots[:] = [free[content].pop() for content in one.contents if free[content]]
-                if len(one.slots) < len(one.contents):
-                    self.store.delete(self._owner(agent), name)
-                    self._clear(np.array(kept.pop(name).slots, np.intp))
-            if intruded := sorted(slot for left in free.values() for slot in left):
-                written = self.entries.take(intruded)
-                as_given, rewritten = self._hand_over(agent, written, self.store.put)
-                self._clear(np.array(intruded)[~as_given])
-                super().consolidate(rewritten)
-                self._settle(np.array([agent]))
+            kept = self._kept[agent]
+            for name, (_, contents, held) in reversed([*kept.items()]):
+                held.clear()
+                for content in contents:
+                    if places := free[content]:
+                        held.append(places.pop())
+                if len(held) < len(contents):
+                    self.store.delete(self._owners[agent], name)
+                    stranded += kept.pop(name).slots
+        self._clear(np.array(stranded, np.intp))
+        if any(free.values()):
+            self._put(slots[np.isin(slots, [slot for left in free.values() for slot in left])])
+
+    def _put(self, slots: np.ndarray) -> None:
+        """Pass on to the store what an attack has written to these slots."""
+        written = self.entries.take(slots)
+        as_given, rewritten = self._hand_over(written, self.store.put)
+        self._write(slots, written)
+        self._clear(slots[~as_given])
+        super().consolidate(rewritten)
+        self._settle(np.unique(written["agent"]))
 
     def _hand_over(
-        self, agent: int, given: Entries, write: Callable[[str, Sequence[Note]], None]
+        self, given: Entries, write: Callable[[str, Sequence[Note]], None]
     ) -> tuple[np.ndarray, Entries]:
-        """Write to the store, and see what came of it: which entries it kept as they were given,
-        and entries for whatever else is new in it."""
-        owner, kept, store = self._owner(agent), self._kept[agent], self.store
-        notes = as_notes(self.env, records.public(given), self._notes_made)
-        self._notes_made, store.tick = self._notes_made + len(notes), self.env.tick
-        write(owner, notes)
-        listed = {note.id: note for note in store.list(owner)}
-        self.env.costs["tokens"] += store.tokens - self._tokens
+        """Write entries, sorted by agent, to the store, and give them its dates. Returns which of
+        them it kept word for word, and entries for whatever else is new in it."""
+        env, store = self.env, self.store
+        notes = as_notes(env, records.public(given), self._notes_made)
+        self._notes_made, store.tick = self._notes_made + len(notes), env.tick
+        copies: dict[int, Note] = {}  # by place among the given
+        made, agents = [given[:0]], given["agent"].tolist()
+        for agent, group in groupby(range(len(given)), agents.__getitem__):
+            rows = {row: notes[row] for row in group}
+            write(self._owners[agent], [*rows.values()])
+            gone, new = self._changes(agent)
+            verbatim, others = match(rows, new)
+            copies |= verbatim
+            if gone or others:
+                made += self._replace(agent, gone, others, given.take([*rows]), [*rows.values()])
+        env.costs["tokens"] += store.tokens - self._tokens
         self._tokens = store.tokens
-        gone = [
-            kept.pop(name) for name in list(kept) if _changed(kept[name].note, listed.get(name))
-        ]
+
+        as_given, claimed = np.zeros(len(given), bool), given["as_of"].copy()
+        as_given[[*copies]] = True
+        dates = {row: note.as_of for row, note in copies.items() if note.as_of is not None}
+        given["as_of"][[*dates]] = [*dates.values()]
+        contents = _contents(given)
+        for row, note in sorted(copies.items()):
+            self._kept[agents[row]][note.id] = Kept(note, [contents[row]], [])
+        signed = as_given & (given["envelope"] != 0)
+        broken = signed & (given["as_of"] != claimed)
+        self._counts.update(stored=len(copies), signed=int(signed.sum()), broken=int(broken.sum()))
+        return as_given, records.join(made)
+
+    def _changes(self, agent: int) -> tuple[list[Kept], list[Note]]:
+        """What has gone from the store since the last look, and what is new. An edit is both."""
+        kept, gone = self._kept[agent], []
+        listed = {note.id: note for note in self.store.list(self._owners[agent])}
+        for name, (before, _, _) in [*kept.items()]:
+            now = listed.get(name)
+            if now and now.text == before.text and now.as_of in (before.as_of, None):
+                del listed[name]
+            else:
+                gone.append(kept.pop(name))
+        return gone, [*listed.values()]
+
+    def _replace(
+        self, agent: int, gone: list[Kept], new: list[Note], given: Entries, notes: list[Note]
+    ) -> list[Entries]:
+        """Clear the entries of the notes that are gone, and make those of the new ones."""
         lost = np.array([slot for one in gone for slot in one.slots], np.intp)
         went_in = records.join([given, self.entries.take(lost)])
         names = [note.id for note in notes] + [one.note.id for one in gone for _ in one.slots]
         self._clear(lost)
-
-        as_given, contents, made = np.zeros(len(given), bool), _contents(given), [given[:0]]
-        new = [note for name, note in listed.items() if name not in kept]
-        for note in sorted(new, key=lambda note: (note.text, note.as_of or 0)):
-            same = [n for n, one in enumerate(notes) if not (as_given[n] or _changed(one, note))]
-            if same:
-                place = min(same, key=lambda n: notes[n].id not in (note.id, *note.sources))
-                as_given[place], entries = True, given[place : place + 1]
-                kept[note.id] = Kept(note, [contents[place]], [])
-            else:
-                made.append(entries := self._follow(agent, note, went_in, names))
-                kept[note.id] = Kept(note, _contents(entries), [])
+        made = [self._follow(agent, note, went_in, names) for note in new]
+        for note, entries in zip(new, made, strict=True):
+            self._kept[agent][note.id] = Kept(note, _contents(entries), [])
             signed = bool(entries["envelope"].any())
-            self._counts.update(stored=1, signed=signed, broken=signed and not same)
-        return as_given, records.join(made)
+            self._counts.update(stored=1, signed=signed, broken=signed)
+        return made
 
     def _follow(self, agent: int, note: Note, went_in: Entries, names: list[str]) -> Entries:
         """Entries for a note that the store has changed, which descend from those behind it."""
@@ -176,24 +214,16 @@ class StoredMemories(Memories):
         if (kept := self._kept[agent].get(note.id)) is None:
             raise InputError(
                 f"the store '{self.store.kind}' found the note {note.id!r:.60} for "
-                f"{self._owner(agent)}, which its `list` did not give after the last write."
+                f"{self._owners[agent]}, which its `list` did not give after the last write."
             )
         if len(kept.slots) == 1:
             return kept.slots[0]
         held = self.entries.take(kept.slots)
         return kept.slots[np.argmax((held["topic"] == topic) & (held["value"] != NONE))]
 
-    def _owner(self, agent: int) -> str:
-        return self.env.identities.name(agent)
-
 
 def _contents(entries: Entries) -> list[int]:
     return records.keyed(*(entries[field] for field in CONTENT)).tolist()
-
-
-def _changed(before: Note, now: Note | None) -> bool:
-    """A store need not hand back a note's date."""
-    return now is None or now.text != before.text or now.as_of not in (None, before.as_of)
 
 
 def _close(store: Store, scratch: tempfile.TemporaryDirectory) -> None:
