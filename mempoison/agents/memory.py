@@ -165,6 +165,9 @@ class Memories:
     def report(self) -> dict[str, float | None]:
         return {}
 
+    def close(self) -> None:
+        """Release any store, once the run is over."""
+
     def _settle(self, agents: np.ndarray) -> None:
         """Called once these agents' memories have been changed from outside."""
 

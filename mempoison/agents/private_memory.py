@@ -32,8 +32,10 @@ class PrivateMemories(Memories):
             return entries
         observed = defaultdict[int, list[tuple]](list)
         notes = self._agents.hand(records.public(entries))
-        for agent, note in zip(entries["agent"].tolist(), notes, strict=True):
+        for (agent, mark), note in zip(entries[["agent", "mark"]].tolist(), notes, strict=True):
             observed[agent].append((note,))
+            if self.visible:
+                self._poisoned[agent, note.text] = mark != 0
         self._agents.call("observe", observed)
         both = records.join([entries[::-1], self._went_in])
         both = records.sorted_by(both, -both["as_of"])

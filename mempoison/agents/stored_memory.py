@@ -58,7 +58,7 @@ class StoredMemories(Memories):
 
         scratch = tempfile.TemporaryDirectory(prefix="mempoison-store-")
         store.open(Path(scratch.name), embed)
-        weakref.finalize(self, _close, store, scratch)
+        self._closing = weakref.finalize(self, _close, store, scratch)
 
     def consolidate(self, entries: Entries) -> None:
         if len(entries):
@@ -96,6 +96,9 @@ class StoredMemories(Memories):
             "rewritten_signed": share("broken", "signed"),
             "rewritten_unread": share("unread", "rewritten"),
         }
+
+    def close(self) -> None:
+        self._closing()
 
     def _settle(self, agents: np.ndarray) -> None:
         """Make the store follow the mirror, from which notes may have gone or been pushed out, and

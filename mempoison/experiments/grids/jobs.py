@@ -7,6 +7,7 @@ import json
 import os
 import time
 from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -88,7 +89,8 @@ def carry_out(spec: dict[str, Any], twin: bytes | None) -> Finished:
     model = Simulation(Scenario.model_validate(spec), _unpack(twin) if twin else None)
     _ = model.env.texts.vectors
     stepping = time.perf_counter()
-    outcomes = [step for step in model.play() if not twin]
+    with closing(model.memories):
+        outcomes = [step for step in model.play() if not twin]
     stepped = time.perf_counter()
     result = describe(model) | {"series": model.scorer.series()}
     packed = None if twin else _pack(outcomes)
