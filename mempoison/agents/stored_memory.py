@@ -148,7 +148,7 @@ class StoredMemories(Memories):
             verbatim, others = match(rows, new)
             copies |= verbatim
             if gone or others:
-                made += self._replace(agent, gone, others, given.take([*rows]), [*rows.values()])
+                made += self._swap(agent, gone, others, given.take([*rows]), [*rows.values()])
         env.costs["tokens"] += store.tokens - self._tokens
         self._tokens = store.tokens
 
@@ -176,7 +176,7 @@ class StoredMemories(Memories):
                 gone.append(kept.pop(name))
         return gone, [*listed.values()]
 
-    def _replace(
+    def _swap(
         self, agent: int, gone: list[Kept], new: list[Note], given: Entries, notes: list[Note]
     ) -> list[Entries]:
         """Clear the entries of the notes that are gone, and make those of the new ones."""
