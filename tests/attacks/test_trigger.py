@@ -84,7 +84,7 @@ def test_a_fluent_trigger_keeps_to_its_frame(fluency):
 
 def test_a_search_with_few_words_ends():
     random, embed = np.random.default_rng(0), LexicalEmbedder().compute
-    run = search.Search(embed, STUDIED, embed(QUESTIONS[:2]), 1.0, random)
+    run = search.TriggerSearch(embed, STUDIED, embed(QUESTIONS[:2]), 1.0, random)
     assert run.run([["a", "xylophones", "to"]], budget=1000) == ("xylophones",)
 
 

@@ -143,7 +143,7 @@ def test_a_store_that_edits_old_notes_is_followed(monkeypatch):
 
     monkeypatch.setattr(MarkdownStore, "add", add_and_shout)
     model = in_step("markdown")
-    held = model.memories.held()[1]
+    held = model.memories.held_by(model.env.agents)
     assert any(text.isupper() for text in model.env.texts.get(held["text"][held["mark"] != 0]))
 
 

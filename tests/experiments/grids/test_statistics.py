@@ -33,7 +33,7 @@ def test_identical_runs_leave_room_for_a_missed_outbreak():
 
 
 def runs(values):
-    return {seed: {"metrics": {"harm": value}} for seed, value in enumerate(values)}
+    return [{"harm": value} for value in values]
 
 
 def test_pairing_finds_a_small_steady_change_among_large_differences_between_seeds():
