@@ -11,13 +11,14 @@ from pathlib import Path
 from statistics import median
 from unittest.mock import patch
 
-import mempoison
 from mempoison import Attack, Defense
 from mempoison.agents.embedders import OnnxEmbedder
 from mempoison.core.plugins import load_plugins
 from mempoison.crypto import chain
 from mempoison.defenses.sag.local import LocalVerifier
 from mempoison.knowledge.client import Client
+from mempoison.sim.model import Simulation
+from mempoison.sim.scenario import load_scenario
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 SIZES, TICKS, SEED, ROUNDS = (12, 200, 2000), 60, 7, 3
@@ -54,7 +55,9 @@ def step_time(agents: int, world: str, **settings) -> tuple[float, float]:
         return call
 
     scenario = {"network": {"agents": agents}, "world": {"kind": world, **WORLDS[world]}}
-    model = mempoison.model(scenario, ticks=TICKS, seed=SEED, twin=False, **settings)
+    model = Simulation(
+        load_scenario(scenario, dict(ticks=TICKS, seed=SEED, twin=False, **settings))
+    )
     model.step()
     with ExitStack() as patches:
         for owner, name in EXEMPT:
