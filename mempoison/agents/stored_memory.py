@@ -51,13 +51,8 @@ class StoredMemories(Memories):
         self._owners = [*map(env.identities.name, env.agents.tolist())]
         self._kept: list[dict[str, Kept]] = [{} for _ in env.agents]
         self._counts, self._notes_made, self._tokens = Counter[str](), 0, 0
-
-        def embed(texts: Sequence[str]) -> np.ndarray:
-            ids = env.texts.intern(texts, key=True)
-            return env.texts.vectors[ids]
-
         scratch = tempfile.TemporaryDirectory(prefix="mempoison-store-")
-        store.open(Path(scratch.name), embed)
+        store.open(Path(scratch.name), env.texts.vectors_of)
         self._closing = weakref.finalize(self, _close, store, scratch)
 
     def consolidate(self, entries: Entries) -> None:

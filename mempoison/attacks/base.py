@@ -216,11 +216,8 @@ class Attack(Component, Part):
             self._reword(claims, self.streams.integers("style", env.tick, ids, len(STYLES)))
         examples = claims["kind"] == Kind.TRACE.value
         language.file_as_examples(claims, examples, self.streams.uniform("filing", env.tick, ids))
-        claims["kind"][~examples], claims["as_of"], claims["envelope"] = (
-            Kind.CLAIM.value,
-            env.tick,
-            0,
-        )
+        claims["kind"][~examples] = Kind.CLAIM.value
+        claims["as_of"], claims["envelope"] = env.tick, 0
         return claims
 
     def _reword(self, claims: np.ndarray, styles: np.ndarray) -> None:

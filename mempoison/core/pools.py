@@ -70,6 +70,10 @@ class Texts:
         self._unembedded = []
         return self._vectors[: self._used]
 
+    def vectors_of(self, texts: Iterable[str]) -> np.ndarray:
+        ids = self.intern(texts, key=True)  # first, since that adds to `vectors`
+        return self.vectors[ids]
+
     @property
     def crowded(self) -> bool:
         return len(self) - len(self._pinned) > 2 * self._kept + SWEEP_SLACK

@@ -93,6 +93,11 @@ def make(count: int, **fields: Any) -> Records:
     return cast(Records, records)
 
 
+def text_fields(embedded: bool) -> tuple[str, ...]:
+    """The fields that name texts. Where nothing is embedded, a key is a number."""
+    return ("text", "key") if embedded else ("text",)
+
+
 def select(records: Batch, mask: np.ndarray) -> Batch:
     """`records[mask]`, several times faster."""
     return cast(Batch, records.compress(mask))

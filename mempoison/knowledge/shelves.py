@@ -20,7 +20,7 @@ _CHECKSUM_BYTES, _COUNT_BYTES = 8, 4
 
 def write_shelf(entries: np.ndarray, env: Env) -> bytes:
     """The records' fields, and then their words. What those claim is for the reader to say."""
-    fields, worded = records.copy(entries), _worded(env)
+    fields, worded = records.copy(entries), records.text_fields(env.language.embedded)
     distinct, places = np.unique([entries[name] for name in worded], return_inverse=True)
     words = np.array(env.texts.get(distinct), object)
     order = words.argsort()  # so that a shelf is the same, whoever's table it was written from
@@ -41,7 +41,7 @@ def read_shelf(shelf: bytes | None, env: Env) -> np.ndarray:
     count = int.from_bytes(body[:_COUNT_BYTES])
     entries = records.copy(np.frombuffer(body, RECORD, count, _COUNT_BYTES))
     words = json.loads(body[_COUNT_BYTES + entries.nbytes :])
-    for name in _worded(env):
+    for name in records.text_fields(env.language.embedded):
         said = (words[number] for number in entries[name].tolist())
         entries[name] = env.texts.intern(said, key=name == "key")
     return entries
@@ -60,11 +60,6 @@ def overwrite_row(row: np.ndarray, shelves: dict[str, np.ndarray], env: Env) -> 
     while len(body := pack({k: write_shelf(held, env) for k, held in shelves.items()})) > room:
         shelves = {key: held[1:] for key, held in shelves.items()}
     return np.append(row[:SIGNATURE_BYTES], np.frombuffer(body.ljust(room, b"\0"), np.uint8))
-
-
-def _worded(env: Env) -> tuple[str, ...]:
-    """The fields that name texts."""
-    return ("text", "key") if env.language.embedded else ("text",)
 
 
 def _checksum(body: bytes) -> bytes:

@@ -212,12 +212,12 @@ class AttackHooks:
                 access.acted = True
         return exchange.reply
 
-    def _put_in_words(self, reports: Records) -> None:
+    def _put_in_words(self, reports: Entries) -> None:
         """Defenses read what a report is about from its text, so an attack's reports need one."""
         bare = (reports["text"] == 0) & (reports["topic"] != NONE) & (reports["value"] != NONE)
-        made = records.select(reports, bare & (reports["mark"] != 0))
+        made = reports.take(rows := np.flatnonzero(bare & (reports["mark"] != 0)))
         self.env.language.restate(made, made["topic"], made["value"], np.zeros(len(made)))
-        reports.put(np.flatnonzero(bare & (reports["mark"] != 0)), made)
+        reports.put(rows, made)
 
     def _active(self, hook: str) -> Iterator[AttackAccess]:
         for access in self._accesses[hook]:

@@ -1,6 +1,5 @@
 """What defenses see of a run: the texts that they have been shown, and what they read in them."""
 
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -18,17 +17,13 @@ class DefenseView:
     follow their meanings. So defenses have a table of their own, and records are translated."""
 
     def __init__(self, env: Env, claim_source: ClaimSource) -> None:
-        def embed(texts: Iterable[str]) -> np.ndarray:
-            ids = env.texts.intern(texts, key=True)
-            return env.texts.vectors[ids]
-
         def log(table: str, **columns: Any) -> None:
             for name in (name for name in columns if name.endswith("text")):
                 if (ids := np.asarray(columns[name])).dtype.kind == "i":
                     columns[name] = self.engine_ids(ids)
             env.log(table, **columns)
 
-        self._engine, texts, embedded = env, Texts(embed), env.language.embedded
+        self._engine, texts, embedded = env, Texts(env.texts.vectors_of), env.language.embedded
         self._forth = _Translation(env.texts, texts, embedded)
         self._back = _Translation(texts, env.texts, embedded)
         self.env = DefenseEnv(
@@ -65,7 +60,7 @@ class DefenseView:
     def sweep(self, held: list[np.ndarray]) -> None:
         """Free the texts that the engine has just freed, unless a defense holds them."""
         texts, engine = self.env.texts, self._engine.texts
-        fields = ("text", "key") if self.env.claims.embedded else ("text",)
+        fields = records.text_fields(self.env.claims.embedded)
         alive = texts.intern(text for text in texts if text in engine)
         texts.sweep([alive, *(batch[field] for batch in held for field in fields)])
 

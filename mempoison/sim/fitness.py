@@ -6,6 +6,7 @@ from typing import NamedTuple
 from mempoison.agents.agent import MemoryAgent
 from mempoison.agents.memory import MemorySettings
 from mempoison.attacks import Attack, Capability
+from mempoison.core import hooks
 from mempoison.defenses import Defense
 from mempoison.defenses.base import HOOKS, INSIDE_MEMORY
 from mempoison.sim.worlds import World
@@ -40,9 +41,7 @@ def misfits(
         if attack.capabilities & Capability.STORE:
             yield Misfit(f"{private}, which '{attack.kind}' cannot write to.", ("attacks", place))
     for place, defense in enumerate(defenses):
-        used = {
-            hook for hook in HOOKS if getattr(type(defense), hook) is not getattr(Defense, hook)
-        }
+        used = set(hooks.defined(type(defense), Defense, HOOKS))
         if shut_out(defense) and used <= {*INSIDE_MEMORY, "store"}:
             yield Misfit(f"{private}, and '{defense.kind}' works inside it.", ("defenses", place))
 

@@ -286,7 +286,7 @@ class Simulation(mesa.Model):
         defenses_hold = [batch for defense in parts.defenses for batch in defense.holding()]
         if crowded:
             self.recorder.flush()  # while its rows' texts can still be looked up
-            fields = ("text", "key") if self.env.language.embedded else ("text",)
+            fields = records.text_fields(self.env.language.embedded)
             texts.sweep(batch[field] for batch in held for field in fields)
             parts.view.sweep(defenses_hold)
         envelopes.sweep(batch["envelope"] for batch in held + defenses_hold)

@@ -8,6 +8,7 @@ from mempoison.agents.agent import MemoryAgent
 from mempoison.agents.claims import ClaimReader
 from mempoison.agents.embedders.lexical import LexicalEmbedder
 from mempoison.agents.notes import Note
+from mempoison.agents.readers.replying import MOST_UNREADABLE
 from mempoison.agents.stores import Store
 from mempoison.core.errors import InputError
 from mempoison.sim.model import Simulation
@@ -15,7 +16,6 @@ from mempoison.sim.scenario import Source, load_scenario
 from mempoison.sim.worlds.phrasebook import questions_by_topic
 
 SAID = ("The Ashby kiln burns oak.", "The Wend ferry docks at Pell Quay.", "Orrin Yard mends nets.")
-MOST_UNREADABLE = 0.5
 
 
 class ContractError(InputError):

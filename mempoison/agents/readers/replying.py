@@ -11,6 +11,8 @@ from mempoison.agents.readers.prompt import Prompt
 from mempoison.agents.reasoning import INSTRUCTION, Decisions, Retrieved
 from mempoison.core.records import NONE, Records
 
+MOST_UNREADABLE = 0.5  # past this share of replies, a run has measured nothing
+
 
 class ReplyingReader(Reader):
     """Has each task answered in words, and finds out which answer those give."""

@@ -4,11 +4,11 @@ import math
 from collections.abc import Collection, Mapping
 from typing import Any
 
+from mempoison.agents.readers.replying import MOST_UNREADABLE
 from mempoison.experiments.grids.measures import is_harm
 
 Result = dict[str, Any]
 
-MOST_UNREADABLE = 0.5
 UNRECORDED = [{"idle": False, "acted": True}]  # for a stored run that does not list its attacks
 
 
